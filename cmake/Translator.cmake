@@ -1,0 +1,10 @@
+# Finds libLLVMSPIRV and reads its extension table into LANEWISE_TRANSLATOR_EXTENSIONS.
+
+pkg_check_modules(LLVMSPIRVLib QUIET LLVMSPIRVLib>=22 LLVMSPIRVLib<23)
+find_path(LANEWISE_TRANSLATOR_HEADERS LLVMSPIRVLib/LLVMSPIRVLib.h
+          HINTS ${LLVMSPIRVLib_INCLUDEDIR} ${LANEWISE_DEPS}/translator/include REQUIRED)
+find_library(LANEWISE_TRANSLATOR_LIBRARY NAMES libLLVMSPIRVLib.so.22.1 LLVMSPIRVLib
+             HINTS ${LLVMSPIRVLib_LIBDIR} ${LANEWISE_DEPS}/translator/lib REQUIRED)
+add_library(translator INTERFACE)
+target_include_directories(translator SYSTEM INTERFACE ${LANEWISE_TRANSLATOR_HEADERS})
+target_link_libraries(translator INTERFACE ${LANEWISE_TRANSLATOR_LIBRARY})

@@ -1,0 +1,51 @@
+// Turns one kernel of a built program into a function that runs work-groups.
+#pragma once
+
+#include "abi/kernel_code.h"
+
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace lanewise::compiler {
+
+class Target;
+
+// Both functions take a built program: a module that Target::adopt() has seen, in which
+// - calls go to defined functions (without recursion), to LLVM intrinsics, to the primitives of
+//   abi/primitives.h or to the driver's runtime symbols;
+// - there is no bfloat type and no target extension type;
+// - an integer division by zero may remain, and is made harmless here;
+// - kernels have no "noinline" or "optnone" obligations: everything is inlined at will, except
+//   functions marked both cold and noinline.
+
+/// Inspects a kernel and its callees. The sub-group size comes from the kernel's
+/// "intel_reqd_sub_group_size" metadata, if it has any.
+abi::KernelTraits analyzeKernel(const llvm::Function& kernel);
+
+struct KernelRequest {
+  std::string kernelName;
+  /// The name of the abi::KernelEntry to define.
+  std::string entryName;
+  /// Where each argument is in the argument block. A by-value struct is stored whole, and a pointer
+  /// to local memory as a 64-bit offset into scratch memory. Other values are stored as they are.
+  std::vector<uint64_t> argumentOffsets;
+  abi::Specialization specialization;
+  /// False for -cl-opt-disable, which runs one work-item at a time.
+  bool optimize = true;
+  /// If set, receives a report for the user on how the kernel was vectorised.
+  std::string* explanation = nullptr;
+};
+
+/// Leaves in `program` only the entry, what it needs, and declarations of what it imports: runtime
+/// symbols, and those global variables that were declarations before. Then call Target::emit().
+llvm::Expected<abi::CodeInfo> compileKernel(llvm::Module& program, const KernelRequest& request,
+                                            const Target& target);
+
+} // namespace lanewise::compiler

@@ -1,0 +1,105 @@
+#include "compiler/target.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+#include <llvm/TargetParser/X86TargetParser.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+
+Expected<std::unique_ptr<Target>> Target::create(StringRef cpu) {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+
+  SubtargetFeatures features;
+  if (cpu.empty()) {
+    cpu = sys::getHostCPUName();
+    for (const auto& feature : sys::getHostCPUFeatures())
+      features.AddFeature(feature.first(), feature.second);
+  } else if (X86::parseArchX86(cpu, /*Only64Bit=*/true) == X86::CK_None) {
+    return createStringError("'" + cpu + "' is not the name of an x86-64 CPU");
+  }
+  // Without this a masked gather becomes a branch for each lane, which no CPU does faster.
+  features.AddFeature("fast-gather");
+
+  const Triple triple("x86_64-unknown-linux-gnu");
+  std::string error;
+  const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, error);
+  if (!backEnd)
+    return createStringError(error);
+  TargetOptions options;
+  // Contraction is decided once, in IR, so that every variant of a kernel rounds alike.
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  return std::unique_ptr<Target>(new Target(std::unique_ptr<TargetMachine>(
+      backEnd->createTargetMachine(triple, cpu, features.getString(), options, Reloc::PIC_))));
+}
+
+Target::Target(std::unique_ptr<TargetMachine> machine) : machine_(std::move(machine)) {}
+
+Target::~Target() = default;
+
+void Target::adopt(Module& module) const {
+  module.setTargetTriple(machine_->getTargetTriple());
+  module.setDataLayout(machine_->createDataLayout());
+  for (Function& function : module) {
+    function.setCallingConv(CallingConv::C);
+    for (const char* name : {"target-cpu", "target-features", "min-legal-vector-width"})
+      function.removeFnAttr(name);
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallBase>(&instruction))
+        call->setCallingConv(CallingConv::C);
+  }
+}
+
+Expected<std::string> Target::emit(Module& module, bool optimize, bool assembly) const {
+  for (Function& function : module) {
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr("prefer-vector-width", std::to_string(vectorBits()));
+    // A frame larger than a guard page must not step over it.
+    function.addFnAttr("probe-stack", "inline-asm");
+  }
+  machine_->setOptLevel(optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
+  SmallString<0> output;
+  raw_svector_ostream stream(output);
+  legacy::PassManager passes;
+  if (machine_->addPassesToEmitFile(passes, stream, nullptr,
+                                    assembly ? CodeGenFileType::AssemblyFile
+                                             : CodeGenFileType::ObjectFile))
+    return createStringError("LLVM can't generate code for this target");
+  passes.run(module);
+  return std::string(output);
+}
+
+bool Target::has(StringRef name) const {
+  return machine_->getMCSubtargetInfo()->checkFeatures(("+" + name).str());
+}
+
+unsigned Target::vectorBits() const {
+  return hasMaskRegisters() ? 512 : has("avx2") ? 256 : 128;
+}
+
+unsigned Target::vectorRegisters() const {
+  return hasMaskRegisters() ? 32 : 16;
+}
+
+bool Target::hasFusedMultiplyAdd() const {
+  return has("fma");
+}
+
+bool Target::hasMaskRegisters() const {
+  return has("avx512bw") && has("avx512vl") && has("avx512dq");
+}
+
+} // namespace lanewise::compiler

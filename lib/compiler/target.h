@@ -1,0 +1,43 @@
+// The CPU that code is generated for. All that depends on the instruction set is behind this class.
+#pragma once
+
+#include <llvm/Support/Error.h>
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace lanewise::compiler {
+
+class Target {
+public:
+  /// `cpu` is an LLVM CPU name, or empty for this machine's CPU with its actual features.
+  static llvm::Expected<std::unique_ptr<Target>> create(llvm::StringRef cpu);
+  ~Target();
+
+  /// Gives a portable module this target's triple, data layout and calling conventions. Address
+  /// spaces keep their SPIR numbers: they all are the same memory.
+  void adopt(llvm::Module& module) const;
+
+  /// Generates an ELF object, or assembly text.
+  llvm::Expected<std::string> emit(llvm::Module& module, bool optimize, bool assembly) const;
+
+  llvm::TargetMachine& machine() const { return *machine_; }
+  /// Whether the CPU has the LLVM feature `name`, such as "avx2".
+  bool has(llvm::StringRef name) const;
+  unsigned vectorBits() const;
+  unsigned vectorRegisters() const;
+  bool hasFusedMultiplyAdd() const;
+  bool hasMaskRegisters() const;
+
+private:
+  explicit Target(std::unique_ptr<llvm::TargetMachine> machine);
+
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+} // namespace lanewise::compiler

@@ -1,0 +1,1 @@
+add_library(lanewise_builtins INTERFACE)
