@@ -1,0 +1,16 @@
+# read_translator_table(<file> <variable>): sets the variable to the optional extensions that an
+# LLVMSPIRVExtensions.inc lists, as config.h.in describes them, and prints what it found.
+function(read_translator_table table variable)
+  set(found "")
+  foreach(name SPV_KHR_bfloat16)
+    file(STRINGS ${table} entry REGEX "^[ \t]*EXT\\(${name}\\)")
+    if(entry)
+      message(STATUS "libLLVMSPIRV has ${name}")
+      list(APPEND found +${name})
+    else()
+      message(STATUS "libLLVMSPIRV lacks ${name}: the device will not offer it")
+    endif()
+  endforeach()
+  list(JOIN found "," found)
+  set(${variable} "${found}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,93 @@
+#include "abi/settings.h"
+
+#include "abi/features.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+namespace lanewise::abi {
+namespace {
+
+template <auto member, uint64_t least, uint64_t most, uint64_t unit = 1>
+bool parseNumber(Settings& settings, const std::string& text) {
+  uint64_t value = 0;
+  const char* const end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, value);
+  if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most)
+    return false;
+  settings.*member = value * unit;
+  return true;
+}
+
+template <auto member>
+bool parseText(Settings& settings, const std::string& text) {
+  settings.*member = text;
+  return true;
+}
+
+bool parseLog(Settings& settings, const std::string& text) {
+  settings.log = text == "1";
+  return settings.log || text == "0";
+}
+
+bool parseDisabled(Settings& settings, const std::string& text) {
+  std::vector<std::string> names;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find_first_of(", ", start), text.size());
+    if (end > start)
+      names.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  if (!std::ranges::all_of(names, isFeature))
+    return false;
+  settings.disabled = std::move(names);
+  return true;
+}
+
+constexpr uint64_t mebibyte = 1 << 20;
+
+constexpr SettingDescription table[] = {
+    {"LANEWISE_LOG", "0", "0 or 1", parseLog},
+    {"LANEWISE_THREADS", "0", "a number up to 4096", parseNumber<&Settings::threads, 0, 4096>},
+    {"LANEWISE_TRACE", "", "a file name", parseText<&Settings::trace>},
+    {"LANEWISE_CPU", "", "an LLVM CPU name", parseText<&Settings::cpu>},
+    {"LANEWISE_DISABLE", "", "names of extensions or features, separated by commas", parseDisabled},
+    {"LANEWISE_CACHE_MB", "1024", "a number of mebibytes",
+     parseNumber<&Settings::cacheBytes, 0, 1 << 30, mebibyte>},
+    {"LANEWISE_COMPILER_MB", "4096", "a number of mebibytes, at least 64",
+     parseNumber<&Settings::compilerMemoryBytes, 64, 1 << 30, mebibyte>},
+    {"LANEWISE_COMPILER_SECONDS", "600", "a number of seconds from 1 to 1000000",
+     parseNumber<&Settings::compilerSeconds, 1, 1000000>},
+};
+
+} // namespace
+
+std::span<const SettingDescription> settingsTable() {
+  return table;
+}
+
+Settings parseSettings(const std::function<const char*(const char*)>& lookUp) {
+  Settings result;
+  for (const SettingDescription& setting : table) {
+    setting.parse(result, setting.defaultValue);
+    const char* value = lookUp(setting.name);
+    if (value && *value && !setting.parse(result, value))
+      result.complaints.push_back(std::string("ignoring ") + setting.name + "=" + value +
+                                  ": expected " + setting.expected);
+  }
+  return result;
+}
+
+const Settings& settings() {
+  static const Settings* const current = [] {
+    auto* result = new Settings(parseSettings(secure_getenv));
+    for (const std::string& complaint : result->complaints)
+      std::fprintf(stderr, "lanewise: %s\n", complaint.c_str());
+    return result;
+  }();
+  return *current;
+}
+
+} // namespace lanewise::abi
