@@ -18,7 +18,7 @@ typedef ulong uint64_t;
 
 /// What an image argument points to. It must not change while a kernel runs.
 struct ImageDescriptor {
-  /// The first pixel. A read may touch the rest of the aligned 4 bytes that hold a pixel.
+  /// The first pixel.
   LW_GLOBAL unsigned char* data;
   /// Bytes between rows. Unused by 1-D images and their arrays.
   uint64_t rowPitch;
