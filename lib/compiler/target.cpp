@@ -45,7 +45,9 @@ Expected<std::unique_ptr<Target>> Target::create(StringRef cpu) {
       backEnd->createTargetMachine(triple, cpu, features.getString(), options, Reloc::PIC_))));
 }
 
-Target::Target(std::unique_ptr<TargetMachine> machine) : machine_(std::move(machine)) {}
+Target::Target(std::unique_ptr<TargetMachine> machine)
+    : machine_(std::move(machine)), hasAvx_(has("avx")), hasAvx2_(has("avx2")),
+      hasAvx512_(has("avx512bw") && has("avx512vl") && has("avx512dq")), hasFma_(has("fma")) {}
 
 Target::~Target() = default;
 
@@ -87,19 +89,19 @@ bool Target::has(StringRef name) const {
 }
 
 unsigned Target::vectorBits() const {
-  return hasMaskRegisters() ? 512 : has("avx2") ? 256 : 128;
+  return hasMaskRegisters() ? 512 : hasAvx2_ ? 256 : 128;
 }
 
 unsigned Target::vectorRegisters() const {
   return hasMaskRegisters() ? 32 : 16;
 }
 
-bool Target::hasFusedMultiplyAdd() const {
-  return has("fma");
+bool Target::hasMaskedAccess(unsigned elementBytes) const {
+  return hasAvx512_ || (hasAvx_ && elementBytes >= 4);
 }
 
-bool Target::hasMaskRegisters() const {
-  return has("avx512bw") && has("avx512vl") && has("avx512dq");
+bool Target::prefersGather(unsigned elementBytes, bool rare) const {
+  return hasAvx2_ && elementBytes >= 4 && (rare || hasAvx512_);
 }
 
 } // namespace lanewise::compiler

@@ -31,13 +31,22 @@ public:
   bool has(llvm::StringRef name) const;
   unsigned vectorBits() const;
   unsigned vectorRegisters() const;
-  bool hasFusedMultiplyAdd() const;
-  bool hasMaskRegisters() const;
+  bool hasFusedMultiplyAdd() const { return hasFma_; }
+  bool hasMaskRegisters() const { return hasAvx512_; }
+  /// Whether vectors of elements of this size can be loaded and stored under a mask.
+  bool hasMaskedAccess(unsigned elementBytes) const;
+  /// Whether a gather instruction beats a load for each lane. It is also much less code, which
+  /// counts where the path is `rare` or has a mask.
+  bool prefersGather(unsigned elementBytes, bool rare) const;
 
 private:
   explicit Target(std::unique_ptr<llvm::TargetMachine> machine);
 
   std::unique_ptr<llvm::TargetMachine> machine_;
+  bool hasAvx_;
+  bool hasAvx2_;
+  bool hasAvx512_;
+  bool hasFma_;
 };
 
 } // namespace lanewise::compiler

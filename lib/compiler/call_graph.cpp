@@ -1,0 +1,55 @@
+#include "compiler/call_graph.h"
+
+#include "compiler/primitives.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+
+Function* definedCallee(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() ? callee : nullptr;
+}
+
+SmallVector<Function*> calleesFirst(const Function& root) {
+  SmallVector<Function*> order;
+  SmallPtrSet<Function*, 16> seen;
+  SmallVector<std::pair<Function*, inst_iterator>> path;
+  auto enter = [&](Function* function) {
+    if (function && seen.insert(function).second)
+      path.emplace_back(function, inst_begin(function));
+  };
+  enter(const_cast<Function*>(&root));
+  while (!path.empty()) {
+    auto& [function, next] = path.back();
+    if (next == inst_end(function))
+      order.push_back(path.pop_back_val().first);
+    else
+      enter(definedCallee(*next++));
+  }
+  return order;
+}
+
+SetVector<GlobalVariable*> localVariablesOf(const Function& function) {
+  SetVector<Constant*> constants;
+  for (const Instruction& instruction : instructions(function))
+    for (Value* operand : instruction.operands())
+      if (isa<GlobalVariable, ConstantExpr, ConstantAggregate>(operand))
+        constants.insert(cast<Constant>(operand));
+  SetVector<GlobalVariable*> variables;
+  for (size_t next = 0; next < constants.size(); ++next) {
+    Constant* constant = constants[next];
+    auto* variable = dyn_cast<GlobalVariable>(constant);
+    if (variable && variable->getAddressSpace() == LocalSpace)
+      variables.insert(variable);
+    if (!isa<GlobalValue>(constant))
+      for (Value* operand : constant->operands())
+        constants.insert(cast<Constant>(operand));
+  }
+  return variables;
+}
+
+} // namespace lanewise::compiler

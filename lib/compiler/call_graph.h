@@ -1,0 +1,18 @@
+// Walks the functions that a kernel reaches.
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Function.h>
+
+namespace lanewise::compiler {
+
+/// `root` and the defined functions that it reaches, each after all of its callees.
+llvm::SmallVector<llvm::Function*> calleesFirst(const llvm::Function& root);
+
+/// The function that `instruction` calls, if it is a call and the function has a body.
+llvm::Function* definedCallee(const llvm::Instruction& instruction);
+
+/// The variables in local memory that `function` itself names.
+llvm::SetVector<llvm::GlobalVariable*> localVariablesOf(const llvm::Function& function);
+
+} // namespace lanewise::compiler

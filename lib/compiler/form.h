@@ -1,0 +1,37 @@
+// A form is one way of putting a kernel's work-items on lanes. A compiled kernel has a general
+// form, which runs anything, and may have a fast form for the launches it was specialised for.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace lanewise::compiler {
+
+/// The fast form runs only launches whose ids and sizes are all below this.
+inline constexpr uint64_t smallRangeLimit = uint64_t{1} << 30;
+
+struct Form {
+  /// The lanes of a vector, a power of two. They hold neighbours along `laneDimension`.
+  unsigned width = 1;
+  unsigned laneDimension = 0;
+  /// How many vectors run at once, side by side along `rowDimension`, to share their loads.
+  unsigned rows = 1;
+  unsigned rowDimension = 1;
+  /// Lanes hold consecutive linear local ids instead, as sub-groups do.
+  bool linear = false;
+  /// The last lanes of a chunk may be without a work-item.
+  bool masked = false;
+  /// A chunk may give up, before it has had any effect, and leave its work to the general form.
+  bool speculative = false;
+  /// The launch is within smallRangeLimit.
+  bool smallRange = false;
+  /// The only size of work-group that this form runs, or zeros.
+  std::array<uint32_t, 3> groupSize{0, 0, 0};
+
+  /// The size of a chunk: the work-items that one call of the form's code runs.
+  unsigned step(unsigned dimension) const {
+    return dimension == laneDimension ? width : dimension == rowDimension ? rows : 1;
+  }
+};
+
+} // namespace lanewise::compiler

@@ -1,0 +1,137 @@
+#include "compiler/kernel_compiler.h"
+
+#include "compiler/call_graph.h"
+#include "compiler/kernel_pipeline.h"
+#include "compiler/optimizer.h"
+#include "compiler/report.h"
+#include "compiler/vectorize/choose_forms.h"
+#include "compiler/vectorize/variants.h"
+#include "compiler/workgroup/entry.h"
+#include "compiler/workgroup/loops.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// Erases all that `root` doesn't need, and hides the rest.
+void keepOnly(Function& root) {
+  Module& module = *root.getParent();
+  for (const char* list : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"})
+    if (GlobalVariable* variable = module.getNamedGlobal(list))
+      variable->eraseFromParent();
+  for (GlobalObject& object : module.global_objects()) {
+    object.setComdat(nullptr);
+    if (!object.isDeclaration())
+      object.setLinkage(&object == &root ? GlobalValue::ExternalLinkage
+                                         : GlobalValue::InternalLinkage);
+  }
+  ModuleAnalysisManager none;
+  GlobalDCEPass().run(module, none);
+}
+
+/// Inlines the calls in `function` that lead to code of the same kernel.
+void inlineChunks(Function& function) {
+  for (CallInst* call : instructionsOf<CallInst>(function)) {
+    const Function* callee = definedCallee(*call);
+    InlineFunctionInfo info;
+    if (callee && !callee->hasFnAttribute(Attribute::NoInline) && !callee->getSubprogram())
+      InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+  }
+}
+
+void describeForm(const Form& form, Report& report) {
+  std::string text = "width " + std::to_string(form.width) + " along " + "xyz"[form.laneDimension];
+  if (form.rows > 1)
+    text += ", " + std::to_string(form.rows) + " rows at once along " + "xyz"[form.rowDimension];
+  report.summary(text + (form.masked ? ", masked" : ""));
+}
+
+CompiledForm compileForm(KernelState state, const Form& form, Function* general) {
+  ValueToValueMapTy copies;
+  state.function = CloneFunction(state.function, copies);
+  state.form = form;
+  if (state.report && form.width > 1)
+    describeForm(form, *state.report);
+  runStage(Stage::Bind, state);
+  if (form.width > 1)
+    runStage(Stage::Vectorize, state);
+  if (state.traits.usesBarriers)
+    runStage(Stage::Split, state);
+  Function* box = createBoxFunction(state, general);
+  inlineChunks(*box);
+  return {form, box, state.chunk};
+}
+
+void compileVariants(const KernelState& common, Module& module) {
+  while (const std::optional<PendingVariant> variant = takePendingVariant(module)) {
+    KernelState state{common.target, common.optimizer, variant->body};
+    state.form.width = variant->width;
+    runStage(Stage::Vectorize, state);
+    defineVariant(*variant->declaration, *state.function);
+  }
+}
+
+void runOnCallTree(Stage stage, KernelState state) {
+  for (Function* function : calleesFirst(*state.function)) {
+    state.function = function;
+    runStage(stage, state);
+  }
+}
+
+} // namespace
+
+Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& request,
+                                      const Target& target) {
+  Function* kernel = program.getFunction(request.kernelName);
+  if (!kernel || kernel->isDeclaration() || kernel->arg_size() != request.argumentOffsets.size())
+    return createStringError("the program has no kernel '" + request.kernelName +
+                             "' with these arguments");
+  keepOnly(*kernel);
+
+  Optimizer optimizer(target);
+  Report report;
+  KernelState state{target,
+                    optimizer,
+                    kernel,
+                    analyzeKernel(*kernel),
+                    request.argumentOffsets,
+                    request.optimize,
+                    request.explanation ? &report : nullptr};
+  runStage(Stage::Inline, state);
+  runOnCallTree(Stage::Scalar, state);
+  runStage(Stage::Chunk, state);
+
+  const Forms forms = chooseForms(state, request.specialization);
+  KernelState unreported = state;
+  unreported.report = nullptr;
+  const CompiledForm general = compileForm(forms.fast ? unreported : state, forms.general, nullptr);
+  std::optional<CompiledForm> fast;
+  if (forms.fast) {
+    general.box->addFnAttr(Attribute::NoInline);
+    fast = compileForm(state, *forms.fast, general.box);
+  }
+  state.function->eraseFromParent();
+  compileVariants(state, program);
+
+  const Entry entry = createEntry(state, request.entryName, general, fast);
+  inlineChunks(*entry.function);
+  keepOnly(*entry.function);
+  state.function = entry.function;
+  runOnCallTree(Stage::Finish, state);
+
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (verifyModule(program, &stream))
+    return createStringError("internal error in kernel '" + request.kernelName + "': " + problems);
+  if (request.explanation)
+    *request.explanation = report.text();
+  return entry.info;
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,79 @@
+// What the passes that compile one kernel work on.
+#pragma once
+
+#include "abi/kernel_code.h"
+#include "compiler/form.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/Alignment.h>
+
+namespace lanewise::compiler {
+
+class Optimizer;
+class Report;
+class Target;
+
+/// Marks a kernel argument that points to a by-value struct in the argument block.
+inline constexpr llvm::StringLiteral byValueAttribute = "lanewise-by-value";
+
+/// Hands out aligned offsets in a block of memory.
+struct Layout {
+  uint64_t bytes = 0;
+  llvm::Align alignment;
+
+  uint64_t add(uint64_t size, llvm::Align align) {
+    const uint64_t offset = llvm::alignTo(bytes, align);
+    bytes = offset + size;
+    alignment = std::max(alignment, align);
+    return offset;
+  }
+  uint64_t paddedBytes() const { return llvm::alignTo(bytes, alignment); }
+};
+
+/// The code of a chunk, cut at its barriers. Region 0 starts the kernel.
+struct Regions {
+  /// What a region returns when the kernel has ended. It is larger than any region's number.
+  static constexpr uint32_t finished = 0x7fffffff;
+
+  llvm::SmallVector<llvm::Function*> functions;
+  /// All chunks of a group provably go from region to region together.
+  bool inStep = true;
+  /// Values that all chunks of a group carry across a barrier alike.
+  Layout shared;
+};
+
+struct KernelState {
+  const Target& target;
+  Optimizer& optimizer;
+  /// The function in hand. A pass may replace it.
+  llvm::Function* function = nullptr;
+  abi::KernelTraits traits;
+  llvm::ArrayRef<uint64_t> argumentOffsets;
+  bool optimize = true;
+  Report* report = nullptr;
+
+  Form form;
+  /// The kernel's local variables, which follow the local arguments in scratch memory.
+  Layout locals;
+  /// The scratch memory of one chunk: private data, and values saved across barriers.
+  Layout chunk;
+  Regions regions;
+};
+
+/// A snapshot of a function's instructions of one class, for a pass that replaces them.
+template <typename T>
+llvm::SmallVector<T*> instructionsOf(llvm::Function& function) {
+  llvm::SmallVector<T*> found;
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    if (auto* match = llvm::dyn_cast<T>(&instruction))
+      found.push_back(match);
+  return found;
+}
+
+inline void replaceAndErase(llvm::Instruction& instruction, llvm::Value* replacement) {
+  instruction.replaceAllUsesWith(replacement);
+  instruction.eraseFromParent();
+}
+
+} // namespace lanewise::compiler

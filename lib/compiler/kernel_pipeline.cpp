@@ -1,0 +1,114 @@
+#include "compiler/kernel_pipeline.h"
+
+#include "compiler/lower/kernel_passes.h"
+#include "compiler/optimizer.h"
+#include "compiler/vectorize/vector_passes.h"
+#include "compiler/workgroup/group_passes.h"
+
+#include <llvm/IR/Verifier.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+enum class When { Always, Optimizing, Scalar, Fast };
+
+struct Step {
+  Stage stage;
+  When when;
+  /// The name of our pass or, without a function, a list of LLVM's.
+  StringLiteral name;
+  void (*run)(KernelState&) = nullptr;
+};
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+constexpr Step steps[] = {
+    {Stage::Inline, When::Always, "inline-calls", inlineCalls},
+    {Stage::Inline, When::Always, "copy-by-value-arguments", copyByValueArguments},
+
+    {Stage::Scalar, When::Always, "define-behavior", defineBehavior},
+    {Stage::Scalar, When::Always, "fix-rounding", fixRounding},
+    {Stage::Scalar, When::Optimizing,
+     "sroa,early-cse,simplifycfg,resolve-generic," COMBINE ",sroa,"
+     "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg"},
+    {Stage::Scalar, When::Optimizing, "unroll-private-loops", unrollPrivateLoops},
+    {Stage::Scalar, When::Optimizing,
+     "loop(loop-deletion,loop-unroll-full),sroa,gvn<no-pre;no-load-pre>," COMBINE ",dse,adce"},
+    {Stage::Scalar, When::Optimizing, "scalarize-vectors", scalarizeVectors},
+    {Stage::Scalar, When::Optimizing, "simplifycfg<hoist-common-insts>"},
+
+    {Stage::Chunk, When::Always, "create-chunk", createChunk},
+    {Stage::Chunk, When::Optimizing, "structure-control-flow", structureControlFlow},
+
+    {Stage::Bind, When::Always, "bind-ids", bindIds},
+    {Stage::Bind, When::Fast,
+     "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},
+    {Stage::Bind, When::Scalar, "place-private-memory", placePrivateMemory},
+
+    {Stage::Vectorize, When::Always, "split-memory-operations", splitMemoryOperations},
+    {Stage::Vectorize, When::Always, "lay-out-private-arrays", layOutPrivateArrays},
+    {Stage::Vectorize, When::Always, "place-private-memory", placePrivateMemory},
+    {Stage::Vectorize, When::Always, "instsimplify,dce"},
+    {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
+    {Stage::Vectorize, When::Optimizing, "separate-inductions", separateInductions},
+    {Stage::Vectorize, When::Optimizing, "speculate", speculate},
+    {Stage::Vectorize, When::Always, "linearize", linearize},
+    {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
+    {Stage::Vectorize, When::Always, "widen", widen},
+    {Stage::Vectorize, When::Always, "adce,early-cse,simplifycfg"},
+
+    {Stage::Split, When::Always, "structure-control-flow", structureControlFlow},
+    {Stage::Split, When::Always, "split-at-barriers", splitAtBarriers},
+
+    {Stage::Finish, When::Always, "unlock-local-atomics", unlockLocalAtomics},
+    {Stage::Finish, When::Optimizing,
+     "sroa,early-cse,simplifycfg," COMBINE ",loop-mssa(licm),early-cse,simplifycfg"},
+    {Stage::Finish, When::Always, "lower-division", lowerDivision},
+    {Stage::Finish, When::Optimizing, "widen-masks", widenMasks},
+    {Stage::Finish, When::Optimizing, "adce"},
+};
+
+bool applies(When when, const KernelState& state) {
+  switch (when) {
+  case When::Optimizing:
+    return state.optimize;
+  case When::Scalar:
+    return state.form.width == 1;
+  case When::Fast:
+    return state.form.smallRange;
+  default:
+    return true;
+  }
+}
+
+} // namespace
+
+void runStage(Stage stage, KernelState& state) {
+  for (const Step& step : steps) {
+    if (step.stage != stage || !applies(step.when, state))
+      continue;
+    if (step.run)
+      step.run(state);
+    else
+      state.optimizer.run(*state.function, step.name);
+    if (getenv("LW_DUMP") && state.function) {
+      errs() << ";; after " << step.name << "\n" << *state.function;
+    }
+    if (getenv("LW_VERIFY") && state.function && verifyFunction(*state.function, &errs())) {
+      errs() << *state.function;
+      report_fatal_error("after " + step.name);
+    }
+  }
+}
+
+bool runKernelPass(StringRef name, KernelState& state) {
+  const Step* found =
+      find_if(steps, [&](const Step& step) { return step.run && step.name == name; });
+  if (found != std::end(steps))
+    found->run(state);
+  return found != std::end(steps);
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,30 @@
+// The order of the passes that compile one kernel.
+#pragma once
+
+#include "compiler/kernel_pass.h"
+
+namespace lanewise::compiler {
+
+enum class Stage {
+  /// On the kernel: brings in its callees.
+  Inline,
+  /// On the kernel and on each function that stays out of line, still for one work-item.
+  Scalar,
+  /// On the kernel: makes the chunk from which each form is cloned.
+  Chunk,
+  /// On each form.
+  Bind,
+  /// On each form wider than one lane, and on each vector variant of a function.
+  Vectorize,
+  /// On each form of a kernel with barriers.
+  Split,
+  /// On every function that is left, with the loops around it.
+  Finish,
+};
+
+void runStage(Stage stage, KernelState& state);
+
+/// Runs one of our passes by its name in the list. Returns false if there is none.
+bool runKernelPass(llvm::StringRef name, KernelState& state);
+
+} // namespace lanewise::compiler

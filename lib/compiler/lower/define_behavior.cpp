@@ -1,0 +1,70 @@
+// Gives OpenCL's meaning to code that LLVM would treat as undefined.
+//
+// Runs before any optimisation. Leaves no trap and no `unreachable`: both return, which in a kernel
+// ends that work-item alone. Leaves no division whose divisor can be zero, and none of the hints
+// that hold for one work-item but not for a vector of them.
+#include "compiler/lower/kernel_passes.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+bool isTrap(const Instruction& instruction) {
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && is_contained({Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
+                              call->getIntrinsicID());
+}
+
+void returnFromTraps(Function& function) {
+  Type* result = function.getReturnType();
+  for (BasicBlock& block : function) {
+    if (const auto trap = find_if(block, isTrap); trap != block.end())
+      changeToUnreachable(&*trap);
+    if (!isa<UnreachableInst>(block.getTerminator()))
+      continue;
+    block.getTerminator()->eraseFromParent();
+    ReturnInst::Create(function.getContext(),
+                       result->isVoidTy() ? nullptr : Constant::getNullValue(result), &block);
+  }
+}
+
+void dropHint(IntrinsicInst& call) {
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::expect:
+  case Intrinsic::expect_with_probability:
+    return replaceAndErase(call, call.getArgOperand(0));
+  case Intrinsic::assume:
+  case Intrinsic::lifetime_start:
+  case Intrinsic::lifetime_end:
+  case Intrinsic::prefetch:
+    call.eraseFromParent();
+    return;
+  default:
+    return;
+  }
+}
+
+} // namespace
+
+void defineBehavior(KernelState& state) {
+  Function& function = *state.function;
+  returnFromTraps(function);
+  for (IntrinsicInst* call : instructionsOf<IntrinsicInst>(function))
+    dropHint(*call);
+  for (BinaryOperator* division : instructionsOf<BinaryOperator>(function)) {
+    if (!division->isIntDivRem())
+      continue;
+    // Zero is the one value that an unsigned maximum with 1 changes, whatever the signedness.
+    IRBuilder<> builder(division);
+    division->setOperand(1,
+                         builder.CreateBinaryIntrinsic(Intrinsic::umax, division->getOperand(1),
+                                                       ConstantInt::get(division->getType(), 1)));
+  }
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,135 @@
+// Makes integer division safe, and fast on vectors.
+//
+// Runs after the last optimisation. Leaves no division that can trap, whatever an inactive lane
+// holds. The CPU has no vector integer division, so vectors divide in floating point, which is
+// exact up to 32 bits, and a divisor that all lanes share becomes a multiplication.
+#include "compiler/lower/kernel_passes.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+bool isSigned(const BinaryOperator& division) {
+  return division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+}
+
+bool isRemainder(const BinaryOperator& division) {
+  return division.getOpcode() == Instruction::URem || division.getOpcode() == Instruction::SRem;
+}
+
+/// Divides by 1 where the CPU would trap. That also gives the wrapped result of INT_MIN / -1.
+void guard(BinaryOperator& division) {
+  IRBuilder<> builder(&division);
+  Type* type = division.getType();
+  Value* dividend = builder.CreateFreeze(division.getOperand(0));
+  Value* divisor = builder.CreateFreeze(division.getOperand(1));
+  Value* traps = builder.CreateIsNull(divisor);
+  if (isSigned(division)) {
+    Value* least = ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits()));
+    traps = builder.CreateOr(
+        traps, builder.CreateAnd(builder.CreateICmpEQ(dividend, least),
+                                 builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type))));
+  }
+  division.setOperand(0, dividend);
+  division.setOperand(1, builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor));
+}
+
+/// Does `division` on vectors of at most 32 bits. `divisor` is a scalar if all lanes share it.
+Value* divideInFloatingPoint(IRBuilder<>& builder, const BinaryOperator& division, bool isSigned,
+                             Value* dividend, Value* divisor) {
+  auto* type = cast<VectorType>(dividend->getType());
+  Type* real = type->getScalarSizeInBits() <= 16 ? builder.getFloatTy() : builder.getDoubleTy();
+  auto toReal = [&](Value* value) {
+    return builder.CreateCast(isSigned ? Instruction::SIToFP : Instruction::UIToFP, value,
+                              value->getType()->getWithNewType(real));
+  };
+  Value* exact = nullptr;
+  if (divisor->getType()->isVectorTy()) {
+    exact = builder.CreateFDiv(toReal(dividend), toReal(divisor));
+  } else {
+    // Too large by more than the rounding errors, and by less than reaches the next quotient.
+    const double excess = real->isFloatTy() ? 0x1p-20 : 0x1p-40;
+    Value* reciprocal = builder.CreateFDiv(ConstantFP::get(real, 1 + excess), toReal(divisor));
+    exact = builder.CreateFMul(toReal(dividend),
+                               builder.CreateVectorSplat(type->getElementCount(), reciprocal));
+    divisor = builder.CreateVectorSplat(type->getElementCount(), divisor);
+  }
+  const bool isWord = type->getScalarSizeInBits() == 32;
+  Value* quotient =
+      builder.CreateCast(!isSigned && isWord ? Instruction::FPToUI : Instruction::FPToSI, exact,
+                         type->getWithNewBitWidth(32));
+  quotient = builder.CreateTrunc(builder.CreateFreeze(quotient), type);
+  return isRemainder(division) ? builder.CreateSub(dividend, builder.CreateMul(quotient, divisor))
+                               : quotient;
+}
+
+Value* sharedOrVector(Value* divisor) {
+  Value* shared = getSplatValue(divisor);
+  return shared ? shared : divisor;
+}
+
+/// Indices rarely need 64 bits: test for that, and else divide lane by lane.
+void divideLongVectors(BinaryOperator& division) {
+  IRBuilder<> builder(&division);
+  Type* type = division.getType();
+  Value* bits = builder.CreateOrReduce(
+      builder.CreateFreeze(builder.CreateOr(division.getOperand(0), division.getOperand(1))));
+  Value* small = builder.CreateIsNull(builder.CreateLShr(bits, 31));
+  Instruction* narrowEnd = nullptr;
+  Instruction* wideEnd = nullptr;
+  SplitBlockAndInsertIfThenElse(small, &division, &narrowEnd, &wideEnd,
+                                MDBuilder(division.getContext()).createLikelyBranchWeights());
+  builder.SetInsertPoint(&division);
+  PHINode* result = builder.CreatePHI(type, 2);
+  division.replaceAllUsesWith(result);
+
+  builder.SetInsertPoint(narrowEnd);
+  auto narrow = [&](Value* value) {
+    return builder.CreateTrunc(value, value->getType()->getWithNewBitWidth(32));
+  };
+  Value* dividend = narrow(division.getOperand(0));
+  Value* divisor = narrow(sharedOrVector(division.getOperand(1)));
+  result->addIncoming(
+      builder.CreateZExt(divideInFloatingPoint(builder, division, true, dividend, divisor), type),
+      narrowEnd->getParent());
+
+  division.moveBefore(wideEnd->getIterator());
+  guard(division);
+  result->addIncoming(&division, wideEnd->getParent());
+}
+
+bool hasHarmlessConstantDivisor(const BinaryOperator& division) {
+  using namespace PatternMatch;
+  return match(division.getOperand(1), m_CheckedInt([](const APInt& value) {
+                 return !value.isZero() && !value.isAllOnes();
+               }));
+}
+
+} // namespace
+
+void lowerDivision(KernelState& state) {
+  for (BinaryOperator* division : instructionsOf<BinaryOperator>(*state.function)) {
+    if (!division->isIntDivRem() || hasHarmlessConstantDivisor(*division))
+      continue;
+    Type* type = division->getType();
+    if (type->isVectorTy() && type->getScalarSizeInBits() <= 32) {
+      IRBuilder<> builder(division);
+      replaceAndErase(*division, divideInFloatingPoint(builder, *division, isSigned(*division),
+                                                       division->getOperand(0),
+                                                       sharedOrVector(division->getOperand(1))));
+    } else if (type->isVectorTy()) {
+      divideLongVectors(*division);
+    } else {
+      guard(*division);
+    }
+  }
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,21 @@
+// The passes that prepare one kernel for the vectoriser, and that finish its code afterwards.
+// Each one's source says what it assumes and what it leaves true.
+#pragma once
+
+#include "compiler/kernel_pass.h"
+
+namespace lanewise::compiler {
+
+void inlineCalls(KernelState& state);
+void copyByValueArguments(KernelState& state);
+void defineBehavior(KernelState& state);
+void fixRounding(KernelState& state);
+void unrollPrivateLoops(KernelState& state);
+void splitMemoryOperations(KernelState& state);
+void scalarizeVectors(KernelState& state);
+void structureControlFlow(KernelState& state);
+
+void lowerDivision(KernelState& state);
+void unlockLocalAtomics(KernelState& state);
+
+} // namespace lanewise::compiler

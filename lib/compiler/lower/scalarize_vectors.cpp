@@ -1,0 +1,54 @@
+// Splits a kernel's own vectors, such as float4, into scalars where that makes faster vector code.
+//
+// The vectoriser keeps a vector's elements side by side, which suits code that treats them alike.
+// Code that picks elements out is better off with one register for each element, at the price of a
+// transposition at each load and store. Those accesses stay whole either way.
+#include "compiler/lower/kernel_passes.h"
+#include "compiler/optimizer.h"
+#include "compiler/vectorize/frequency.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+bool isSplatPart(const Instruction& instruction) {
+  auto isSplat = [](const User* user) {
+    const auto* shuffle = dyn_cast<ShuffleVectorInst>(user);
+    return shuffle && all_equal(shuffle->getShuffleMask());
+  };
+  return isa<InsertElementInst>(instruction)
+             ? all_of(instruction.users(), isSplat)
+             : isSplat(&instruction) && isa<InsertElementInst>(instruction.getOperand(0));
+}
+
+bool movesElements(const Instruction& instruction) {
+  return isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction) &&
+         !isSplatPart(instruction);
+}
+
+} // namespace
+
+void scalarizeVectors(KernelState& state) {
+  const DominatorTree dominators(*state.function);
+  const LoopInfo loops(dominators);
+  double moves = 0;
+  double wholeOperations = 0;
+  for (const Instruction& instruction : instructions(*state.function)) {
+    const double frequency = estimatedFrequency(loops, *instruction.getParent());
+    Type* type = instruction.getType();
+    if (const auto* store = dyn_cast<StoreInst>(&instruction))
+      type = store->getValueOperand()->getType();
+    if (movesElements(instruction))
+      moves += frequency;
+    else if (type->isVectorTy())
+      wholeOperations += frequency;
+  }
+  if (moves * 4 > wholeOperations)
+    state.optimizer.run(*state.function, "scalarizer,early-cse");
+}
+
+} // namespace lanewise::compiler

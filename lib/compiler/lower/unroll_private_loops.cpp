@@ -1,0 +1,61 @@
+// Asks for short loops that index a private array to be unrolled, as GPU compilers do.
+//
+// Assumes rotated loops. Leaves llvm.loop.unroll.full on them, so that the array can become
+// registers.
+#include "compiler/lower/kernel_passes.h"
+#include "compiler/optimizer.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+constexpr uint64_t unrolledSizeBudget = 1500;
+/// A larger array would only move from one kind of memory to another.
+constexpr uint64_t largestArrayBytes = 512;
+
+bool indexesSmallArray(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
+  Value* pointer = getLoadStorePointerOperand(&instruction);
+  const auto* array = pointer ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
+  if (!array || !array->isStaticAlloca() ||
+      *array->getAllocationSize(instruction.getDataLayout()) > largestArrayBytes)
+    return false;
+  return SCEVExprContains(evolution.getSCEV(pointer), [&](const SCEV* part) {
+    const auto* recurrence = dyn_cast<SCEVAddRecExpr>(part);
+    return recurrence && recurrence->getLoop() == &loop;
+  });
+}
+
+} // namespace
+
+void unrollPrivateLoops(KernelState& state) {
+  Function& function = *state.function;
+  if (instructionsOf<AllocaInst>(function).empty())
+    return;
+  const Optimizer::Analyses analyses = state.optimizer.analyze(function);
+  // How many copies of each block the loops marked so far will make.
+  DenseMap<const BasicBlock*, uint64_t> copies;
+  for (Loop* loop : reverse(analyses.loops.getLoopsInPreorder())) {
+    const uint64_t trips = analyses.evolution.getSmallConstantTripCount(loop);
+    uint64_t size = 0;
+    bool gains = false;
+    for (BasicBlock* block : loop->blocks()) {
+      size += block->size() * copies.try_emplace(block, 1).first->second;
+      for (Instruction& instruction : *block)
+        gains = gains || indexesSmallArray(instruction, *loop, analyses.evolution);
+    }
+    if (!gains || trips == 0 || trips * size > unrolledSizeBudget)
+      continue;
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.full", 1);
+    for (const BasicBlock* block : loop->blocks())
+      copies[block] *= trips;
+  }
+  state.optimizer.forget();
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,70 @@
+// Recognises and creates calls to the primitives of abi/primitives.h, and to the vectoriser's own.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lanewise::compiler {
+
+/// SPIR's address spaces.
+enum AddressSpace : unsigned { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace };
+
+enum class Primitive {
+  None,
+  // Queries of one dimension.
+  GlobalId,
+  LocalId,
+  GroupId,
+  GlobalSize,
+  LocalSize,
+  EnqueuedLocalSize,
+  NumGroups,
+  GlobalOffset,
+  // Other queries.
+  LocalLinearId,
+  WorkDim,
+  Host,
+  GroupScratch,
+  IsLocal,
+  IsPrivate,
+  MaxSubGroupSize,
+  SubGroupId,
+  SubGroupLane,
+  /// `i32 __lw_lane()`: the work-item's position in its vector.
+  Lane,
+  // Operations that involve other work-items.
+  Barrier,
+  SubGroupBarrier,
+  Ballot,
+  Shuffle,
+  Reduce,
+  Scan,
+  /// `i1 __lw_any(i1)`: whether the operand holds in any lane, active or not.
+  Any,
+  /// `void __lw_mask(i1)`: names the lanes that are active in the rest of the block.
+  Mask,
+};
+
+Primitive primitiveOf(const llvm::Function& function);
+/// The primitive that `value` calls, if it is such a call.
+Primitive calledPrimitive(const llvm::Value* value);
+
+inline bool takesDimension(Primitive primitive) {
+  return primitive >= Primitive::GlobalId && primitive <= Primitive::GlobalOffset;
+}
+inline bool isQuery(Primitive primitive) {
+  return primitive >= Primitive::GlobalId && primitive <= Primitive::Lane;
+}
+inline bool isSubGroupOperation(Primitive primitive) {
+  return primitive >= Primitive::SubGroupBarrier && primitive <= Primitive::Scan;
+}
+
+/// Gives a primitive's declaration the attributes that let the optimiser move it, or forbid that.
+void describePrimitive(llvm::Function& declaration);
+
+llvm::CallInst* createLane(llvm::IRBuilderBase& builder, unsigned width);
+llvm::CallInst* createAny(llvm::IRBuilderBase& builder, llvm::Value* predicate);
+llvm::CallInst* createMask(llvm::IRBuilderBase& builder, llvm::Value* predicate);
+
+llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& function, Primitive primitive);
+
+} // namespace lanewise::compiler

@@ -1,0 +1,142 @@
+#include "compiler/vectorize/choose_forms.h"
+
+#include "compiler/primitives.h"
+#include "compiler/report.h"
+#include "compiler/target.h"
+#include "compiler/vectorize/estimates.h"
+
+#include <bit>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// Past these, vector code takes too long to compile or its private data too much cache.
+constexpr unsigned largestKernel = 100'000;
+constexpr uint64_t largestPrivateBytes = 16 << 10;
+/// The machine instructions that running several vectors at once may grow a kernel to.
+constexpr unsigned interleavedSizeBudget = 4000;
+constexpr unsigned widestVector = 64;
+
+/// Whether a loop may wait for another work-item, which could be an idle lane of the same vector.
+bool waitsForOthers(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  SetVector<Instruction*> deciding;
+  for (BasicBlock& block : function)
+    if (const Loop* loop = loops.getLoopFor(&block); loop && loop->isLoopExiting(&block))
+      deciding.insert(block.getTerminator());
+  for (size_t next = 0; next < deciding.size(); ++next) {
+    Instruction* instruction = deciding[next];
+    if (instruction->isAtomic() || instruction->isVolatile())
+      return true;
+    for (Value* operand : instruction->operands())
+      if (auto* source = dyn_cast<Instruction>(operand);
+          source && loops.getLoopFor(source->getParent()))
+        deciding.insert(source);
+  }
+  return false;
+}
+
+uint64_t privateBytes(Function& function) {
+  uint64_t total = 0;
+  for (const AllocaInst* array : instructionsOf<AllocaInst>(function))
+    total = SaturatingAdd<uint64_t>(total, array->getAllocationSize(function.getDataLayout())
+                                               .value_or(TypeSize::getFixed(UINT32_MAX)));
+  return total;
+}
+
+/// Why the kernel must run one work-item at a time, if it must.
+const char* obstacle(const KernelState& state) {
+  if (!state.optimize)
+    return "optimisation is disabled";
+  if (state.function->getInstructionCount() > largestKernel)
+    return "the kernel is too large";
+  if (privateBytes(*state.function) > largestPrivateBytes)
+    return "its private arrays are too large";
+  if (waitsForOthers(*state.function))
+    return "a loop waits on an atomic or volatile value";
+  return nullptr;
+}
+
+/// The dimension along which accesses are cheapest, among those that can fill the lanes.
+unsigned chooseLaneDimension(Function& function, const abi::Specialization& specialization,
+                             unsigned lanes) {
+  unsigned best = 0;
+  double bestCost = 0;
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    const unsigned extent = specialization.extent[dimension];
+    const bool mayFill = extent > 1 && specialization.extent[0] < lanes;
+    if (dimension != 0 && (extent == 1 || (!mayFill && !readsId(function, dimension))))
+      continue;
+    const double filled = extent == 0 ? lanes : std::min(extent, lanes);
+    // Programs that are written for x should stay with it unless another is clearly better.
+    const double cost = costAlong(function, dimension, lanes) / filled * (dimension == 0 ? 1 : 1.5);
+    if (dimension == 0 || cost < bestCost)
+      std::tie(best, bestCost) = std::pair(dimension, cost);
+  }
+  return best;
+}
+
+/// Enough vectors at once to hide latency, as far as their values fit in registers.
+unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lanes) {
+  const Pressure pressure = estimatePressure(*state.function, dimension, lanes);
+  const double capacity = 1.0 * state.target.vectorRegisters() * state.target.vectorBits();
+  double width = 1.25 * capacity / std::max(pressure.liveBits, 32U);
+  width = std::min(width, 1.0 * interleavedSizeBudget * state.target.vectorBits() /
+                              std::max<uint64_t>(pressure.codeBits, 1));
+  // Without a loop, the CPU overlaps one chunk with the next by itself.
+  width = std::min<double>(width, pressure.inLoop ? widestVector : 4 * lanes);
+  width = std::min<double>(width, 1.0 * largestPrivateBytes /
+                                      std::max<uint64_t>(privateBytes(*state.function), 1));
+  const unsigned least =
+      std::clamp(state.target.vectorBits() / std::max(pressure.typicalBits, 32U), 2U, lanes);
+  if (const char* w = getenv("LW_W"))
+    return atoi(w);
+  return std::clamp(std::bit_floor(static_cast<unsigned>(width)), std::bit_floor(least),
+                    widestVector);
+}
+
+std::optional<Form> chooseFastForm(const KernelState& state,
+                                   const abi::Specialization& specialization, const Form& general) {
+  const abi::KernelTraits& traits = state.traits;
+  const unsigned extent = specialization.extent[general.laneDimension];
+  if (extent < 2 || !state.optimize || (traits.usesSubGroups && extent % general.width != 0))
+    return std::nullopt;
+  Form fast{.width = general.width,
+            .laneDimension = general.laneDimension,
+            .speculative = !traits.usesBarriers,
+            .smallRange = true};
+  if (traits.usesGroups)
+    fast.groupSize = specialization.extent;
+  if (traits.usesSubGroups)
+    return fast;
+
+  fast.width =
+      std::min(chooseWidth(state, general.laneDimension, general.width), std::bit_floor(extent));
+  if (traits.usesGroups)
+    while (fast.width > general.width && extent % fast.width != 0)
+      fast.width /= 2;
+  fast.masked = traits.usesBarriers && extent % fast.width != 0;
+  return fast;
+}
+
+} // namespace
+
+Forms chooseForms(const KernelState& state, const abi::Specialization& specialization) {
+  Form general;
+  if (state.traits.usesSubGroups) {
+    general = {.width = state.traits.subGroupSize, .linear = true, .masked = true};
+  } else if (const char* reason = obstacle(state)) {
+    if (state.report)
+      state.report->summary(Twine("width 1: ") + reason);
+    return {general};
+  } else {
+    general = {.width = state.target.vectorBits() / 32, .masked = true};
+    general.laneDimension = chooseLaneDimension(*state.function, specialization, general.width);
+  }
+  return {general, chooseFastForm(state, specialization, general)};
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,125 @@
+#include "compiler/vectorize/estimates.h"
+
+#include "compiler/primitives.h"
+#include "compiler/vectorize/frequency.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+bool isIdOf(const Value* value, unsigned dimension) {
+  const Primitive primitive = calledPrimitive(value);
+  if (primitive != Primitive::GlobalId && primitive != Primitive::LocalId)
+    return false;
+  const auto* asked = dyn_cast<ConstantInt>(cast<CallInst>(value)->getArgOperand(0));
+  return asked ? asked->equalsInt(dimension) : dimension == 0;
+}
+
+bool isVector(const ShapeAnalysis& shapes, const Value* value) {
+  return shapes.shapeOf(value).kind == Shape::Varying && value->getType()->isSized();
+}
+
+/// A mask takes as much room as a float, and so do the small integers that arithmetic promotes.
+unsigned bitsOf(const Instruction& instruction) {
+  return std::max<uint64_t>(instruction.getDataLayout().getTypeSizeInBits(instruction.getType()),
+                            32);
+}
+
+/// The blocks of the innermost loop with the most vector work, or all blocks.
+SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
+  const LoopInfo& loops = shapes.order().loops();
+  DenseMap<const Loop*, double> work;
+  const Loop* hottest = nullptr;
+  for (const BasicBlock* block : shapes.order().blocks()) {
+    const Loop* loop = loops.getLoopFor(block);
+    work[loop] +=
+        estimatedFrequency(loops, *block) *
+        count_if(*block, [&](const Instruction& value) { return isVector(shapes, &value); });
+    if (work.lookup(loop) > work.lookup(hottest))
+      hottest = loop;
+  }
+  SmallVector<const BasicBlock*> blocks;
+  copy_if(shapes.order().blocks(), std::back_inserter(blocks),
+          [&](const BasicBlock* block) { return !hottest || hottest->contains(block); });
+  return blocks;
+}
+
+} // namespace
+
+bool readsId(Function& function, unsigned dimension) {
+  return any_of(instructions(function),
+                [&](const Instruction& value) { return isIdOf(&value, dimension); });
+}
+
+ShapeAnalysis shapesAlong(Function& function, unsigned dimension, unsigned width) {
+  return {function, width, [dimension](const Value* value) -> std::optional<Shape> {
+            // Private arrays will have their lanes side by side, most likely as words.
+            if (isa<AllocaInst>(value))
+              return Shape::strided(4);
+            if (calledPrimitive(value) == Primitive::LocalLinearId)
+              return Shape::strided(dimension == 0 ? std::optional<int64_t>(1) : std::nullopt);
+            return isIdOf(value, dimension) ? std::optional(Shape::strided(1)) : std::nullopt;
+          }};
+}
+
+double costAlong(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  double total = 0;
+  for (Instruction& instruction : instructions(function)) {
+    double cost = 0.25;
+    if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
+      const Shape shape = shapes.shapeOf(pointer);
+      const int64_t bytes =
+          function.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
+      cost =
+          shape.stride && std::abs(*shape.stride) <= std::max<int64_t>(bytes, 4) ? 1 : 2.0 * width;
+    }
+    total += cost * estimatedFrequency(shapes.order().loops(), *instruction.getParent());
+  }
+  return total;
+}
+
+Pressure estimatePressure(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  Pressure pressure;
+  for (const Instruction& instruction : instructions(function))
+    if (isVector(shapes, &instruction))
+      pressure.codeBits += bitsOf(instruction);
+
+  // Walks backwards. Values from outside the hot code are left out: they can stay in memory.
+  const SmallVector<const BasicBlock*> blocks = hottestBlocks(shapes);
+  const SmallPtrSet<const BasicBlock*, 8> hot(from_range, blocks);
+  SmallPtrSet<const Instruction*, 32> live;
+  unsigned liveBits = 0;
+  auto use = [&](const Value* value) {
+    const auto* instruction = dyn_cast<Instruction>(value);
+    if (instruction && hot.contains(instruction->getParent()) && isVector(shapes, instruction) &&
+        live.insert(instruction).second)
+      liveBits += bitsOf(*instruction);
+  };
+  for (const PHINode& phi : blocks.front()->phis()) {
+    pressure.inLoop |= isVector(shapes, &phi);
+    for_each(phi.incoming_values(), use);
+  }
+  uint64_t totalBits = 0;
+  uint64_t values = 0;
+  for (const BasicBlock* block : reverse(blocks)) {
+    for (const Instruction& instruction : reverse(*block)) {
+      pressure.liveBits = std::max(pressure.liveBits, liveBits);
+      if (live.erase(&instruction)) {
+        liveBits -= bitsOf(instruction);
+        totalBits += bitsOf(instruction);
+        ++values;
+      }
+      if (!isa<PHINode>(instruction) || !shapes.order().loops().isLoopHeader(block))
+        for_each(instruction.operand_values(), use);
+    }
+  }
+  pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
+  return pressure;
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,31 @@
+// Rough costs of vector code, estimated on a chunk whose ids are not bound yet.
+#pragma once
+
+#include "compiler/vectorize/shape_analysis.h"
+
+namespace lanewise::compiler {
+
+/// Whether the kernel asks for a work-item's id in `dimension`.
+bool readsId(llvm::Function& function, unsigned dimension);
+
+/// The shapes that values would have with lanes along `dimension`.
+ShapeAnalysis shapesAlong(llvm::Function& function, unsigned dimension, unsigned width);
+
+/// The time that one vector takes with lanes along `dimension`, in instructions.
+double costAlong(llvm::Function& function, unsigned dimension, unsigned width);
+
+/// What one lane needs, in bits of vector register.
+struct Pressure {
+  /// The most that is live at once in the hottest code.
+  unsigned liveBits = 0;
+  /// The size of an average value there.
+  unsigned typicalBits = 0;
+  /// The results of all vector instructions together.
+  uint64_t codeBits = 0;
+  /// The hottest code is a loop that carries a vector from one iteration to the next.
+  bool inLoop = false;
+};
+
+Pressure estimatePressure(llvm::Function& function, unsigned dimension, unsigned width);
+
+} // namespace lanewise::compiler

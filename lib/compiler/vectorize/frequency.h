@@ -1,0 +1,16 @@
+// A guess at how often code runs, for the vectoriser's cost estimates.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+
+#include <cmath>
+
+namespace lanewise::compiler {
+
+/// Runs of `block` for each work-item.
+inline double estimatedFrequency(const llvm::LoopInfo& loops, const llvm::BasicBlock& block) {
+  constexpr double tripsPerLoop = 32;
+  return std::pow(tripsPerLoop, std::min(loops.getLoopDepth(&block), 8U));
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,88 @@
+// The vector code made so far for each value of a scalar function.
+#pragma once
+
+#include "compiler/vectorize/shape_analysis.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace lanewise::compiler {
+
+class Report;
+class Target;
+
+/// The type that holds one `type` for each lane. A vector's elements stay side by side, lane after
+/// lane, and an aggregate becomes an aggregate of vectors.
+llvm::Type* widenType(llvm::Type* type, unsigned width);
+
+/// 1 for a scalar.
+unsigned elementCount(const llvm::Type* type);
+
+class LaneValues {
+public:
+  struct Entry {
+    /// For an affine value: its first lane, and its stride unless that is 0.
+    llvm::Value* base = nullptr;
+    llvm::Value* stride = nullptr;
+    /// For a guessed value: true if it really is affine.
+    llvm::Value* guard = nullptr;
+    /// For a guessed or varying value: all lanes.
+    llvm::Value* wide = nullptr;
+    /// For a condition: whether it holds in any lane, and in all, where scalars can tell.
+    llvm::Value* any = nullptr;
+    llvm::Value* all = nullptr;
+  };
+
+  LaneValues(const ShapeAnalysis& shapes, const Target& target, unsigned width,
+             const llvm::Function& function, Report* report);
+
+  // All of these emit at the builder's position, and take values of the scalar function.
+
+  llvm::Value* baseOf(llvm::Value* value) const;
+  /// An integer of the value's size.
+  llvm::Value* strideOf(llvm::Value* value);
+  /// The constant true for a value that is not guessed.
+  llvm::Value* guardOf(llvm::Value* value);
+  /// What `lane` holds if the value is affine.
+  llvm::Value* affineLane(llvm::Value* value, llvm::Value* lane);
+  llvm::Value* vectorOf(llvm::Value* value);
+  /// What `lane`, an i32, holds.
+  llvm::Value* laneOf(llvm::Value* value, llvm::Value* lane);
+  llvm::Value* any(llvm::Value* condition);
+  llvm::Value* all(llvm::Value* condition);
+
+  // These take values of the vector function.
+
+  llvm::Value* broadcast(llvm::Value* scalar);
+  /// Repeats each lane of `mask` to match vectors with `count` elements in each lane.
+  llvm::Value* spread(llvm::Value* mask, unsigned count);
+  llvm::Value* extractLane(llvm::Value* wide, llvm::Type* type, llvm::Value* lane);
+  llvm::Value* insertLane(llvm::Value* wide, llvm::Value* scalar, llvm::Value* lane);
+  /// An integer with one bit for each lane.
+  llvm::Value* bitsOf(llvm::Value* mask);
+  /// 0, 1, 2 and so on.
+  llvm::Constant* laneNumbers(llvm::Type* type) const;
+
+  /// Emits `condition ? usual() : rare()`, without a branch if the condition is constant. The two
+  /// return null if they have no result.
+  llvm::Value* choose(llvm::Value* condition, llvm::function_ref<llvm::Value*()> usual,
+                      llvm::function_ref<llvm::Value*()> rare);
+  llvm::BasicBlock* createBlock(const llvm::Twine& name);
+
+  void remark(const llvm::Instruction& instruction, const llvm::Twine& text) const;
+
+  const ShapeAnalysis& shapes;
+  const Target& target;
+  const unsigned width;
+  llvm::IRBuilder<> builder;
+  llvm::DenseMap<const llvm::Value*, Entry> entries;
+  /// The vectors that are already at hand element by element, by the block that has them so.
+  llvm::DenseMap<std::pair<llvm::Value*, llvm::BasicBlock*>, llvm::SmallVector<llvm::Value*>>
+      elements;
+  /// The scalar function's condition for the lanes that are active, or null if all are.
+  llvm::Value* mask = nullptr;
+
+private:
+  Report* report_;
+};
+
+} // namespace lanewise::compiler

@@ -1,0 +1,235 @@
+// Makes divergent branches run both ways, and keeps uniform ones: the partial linearisation of Moll
+// and Hack (PLDI 2018).
+//
+// Assumes structured control flow. Leaves every branch uniform. A block that only some lanes reach
+// starts with __lw_mask, and is skipped if no lane does, so a block never runs without an active
+// lane. Where lanes merge, selects take the place of phis.
+//
+// Blocks run in BlockOrder. When lanes part, the successors that are not taken at once become
+// pending, and every later edge goes to the earliest of its own target and the pending blocks.
+// Masks and phis live in variables while the edges change, and become registers again at the end.
+#include "compiler/primitives.h"
+#include "compiler/report.h"
+#include "compiler/vectorize/shape_analysis.h"
+#include "compiler/vectorize/vector_passes.h"
+
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <set>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+class Linearizer {
+public:
+  Linearizer(Function& function, const ShapeAnalysis& shapes)
+      : function_(function), shapes_(shapes), order_(shapes.order()),
+        builder_(function.getContext()), blocks_(order_.blocks().size()) {}
+
+  void run() {
+    // The analysis answers from the original instructions, so ask before changing any.
+    for (BasicBlock* block : order_.blocks())
+      infoOf(block).splits = shapes_.splitsLanes(block);
+    for (BasicBlock* block : order_.blocks())
+      createVariables(*block);
+    for (BasicBlock* block : order_.blocks()) {
+      enter(*block);
+      leave(*block);
+    }
+    promoteVariables();
+  }
+
+private:
+  /// Positions in the block order.
+  using Pending = std::set<unsigned>;
+
+  struct PhiVariable {
+    PHINode* phi;
+    AllocaInst* variable;
+  };
+
+  struct Info {
+    /// Where edges to the block go: the test that skips it, if it has one.
+    BasicBlock* entry = nullptr;
+    /// For a leader, the variable that collects its lanes, and their mask once it runs.
+    AllocaInst* arrivals = nullptr;
+    Value* mask = nullptr;
+    SmallVector<PhiVariable, 2> phis;
+    Pending pending;
+    bool splits = false;
+  };
+
+  Info& infoOf(const BasicBlock* block) { return blocks_[order_.indexOf(block)]; }
+
+  Value* maskOf(const BasicBlock* block) {
+    const BasicBlock* leader = shapes_.leaderOf(block);
+    return leader->isEntryBlock() ? builder_.getTrue() : infoOf(leader).mask;
+  }
+
+  /// A variable that is reset whenever the parent of `block` runs.
+  AllocaInst* createVariable(const BasicBlock& block, Constant* initial) {
+    builder_.SetInsertPoint(function_.getEntryBlock().begin());
+    variables_.push_back(builder_.CreateAlloca(initial->getType()));
+    builder_.SetInsertPoint(order_.parentOf(&block)->getTerminator());
+    builder_.CreateStore(initial, variables_.back());
+    return variables_.back();
+  }
+
+  void createVariables(BasicBlock& block) {
+    Info& info = infoOf(&block);
+    info.entry = &block;
+    if (shapes_.leaderOf(&block) == &block && !block.isEntryBlock()) {
+      info.arrivals = createVariable(block, builder_.getFalse());
+      if (!order_.loops().isLoopHeader(&block))
+        info.entry =
+            BasicBlock::Create(block.getContext(), block.getName() + ".test", &function_, &block);
+    }
+    for (PHINode& phi : block.phis()) {
+      AllocaInst* variable = createVariable(block, PoisonValue::get(phi.getType()));
+      builder_.SetInsertPoint(block.getFirstNonPHIIt());
+      phi.replaceAllUsesWith(builder_.CreateLoad(phi.getType(), variable, phi.getName()));
+      info.phis.push_back({&phi, variable});
+    }
+  }
+
+  /// Takes the earliest block out of `pending`, and leaves the rest for that block to visit.
+  BasicBlock* takeNext(Pending pending) {
+    Info& next = blocks_[pending.extract(pending.begin()).value()];
+    next.pending.merge(pending);
+    return next.entry;
+  }
+
+  void enter(BasicBlock& block) {
+    Info& info = infoOf(&block);
+    builder_.SetInsertPoint(block.getFirstNonPHIIt());
+    if (info.entry != &block) {
+      builder_.SetInsertPoint(info.entry);
+      info.mask = builder_.CreateLoad(builder_.getInt1Ty(), info.arrivals, "mask");
+      if (info.pending.empty())
+        builder_.CreateBr(&block);
+      else
+        builder_.CreateCondBr(createAny(builder_, info.mask), &block, takeNext(info.pending));
+      builder_.SetInsertPoint(block.getFirstNonPHIIt());
+    } else if (info.arrivals) {
+      info.mask = builder_.CreateLoad(builder_.getInt1Ty(), info.arrivals, "mask");
+      // Lanes that left in earlier iterations wait at the exits.
+      SmallVector<BasicBlock*> exits;
+      order_.loops().getLoopFor(&block)->getUniqueExitBlocks(exits);
+      for (const BasicBlock* exit : exits)
+        info.pending.insert(order_.indexOf(exit));
+    }
+    if (!isa<Constant>(maskOf(&block)))
+      createMask(builder_, maskOf(&block));
+  }
+
+  /// Records that `lanes` go from one block to another.
+  void sendLanes(const BasicBlock& from, const BasicBlock& to, Value* lanes) {
+    const Info& info = infoOf(&to);
+    auto current = [&](AllocaInst* variable) {
+      return builder_.CreateLoad(variable->getAllocatedType(), variable);
+    };
+    if (info.arrivals)
+      builder_.CreateStore(order_.loops().isLoopHeader(&to)
+                               ? lanes
+                               : builder_.CreateOr(current(info.arrivals), lanes),
+                           info.arrivals);
+    for (const auto& [phi, variable] : info.phis) {
+      Value* value = phi->getIncomingValueForBlock(&from);
+      if (shapes_.mergesLanes(&to)) {
+        value = builder_.Insert(SelectInst::Create(lanes, value, current(variable)));
+        blends_.push_back(cast<Instruction>(value));
+      }
+      builder_.CreateStore(value, variable);
+    }
+  }
+
+  bool isBackEdge(const BasicBlock& from, const BasicBlock* to) const {
+    return order_.indexOf(to) <= order_.indexOf(&from);
+  }
+
+  void leave(BasicBlock& block) {
+    auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (!branch)
+      return;
+    builder_.SetInsertPoint(branch);
+    if (infoOf(&block).splits)
+      return leaveBothWays(block, *branch);
+
+    for (unsigned index = 0; index < branch->getNumSuccessors(); ++index) {
+      BasicBlock* target = branch->getSuccessor(index);
+      BasicBlock* edge =
+          BasicBlock::Create(block.getContext(), "", &function_, block.getNextNode());
+      branch->setSuccessor(index, edge);
+      builder_.SetInsertPoint(edge);
+      sendLanes(block, *target, maskOf(&block));
+      Pending pending = infoOf(&block).pending;
+      pending.insert(order_.indexOf(target));
+      builder_.CreateBr(isBackEdge(block, target) ? target : takeNext(std::move(pending)));
+    }
+  }
+
+  void leaveBothWays(BasicBlock& block, BranchInst& branch) {
+    Pending pending = infoOf(&block).pending;
+    BasicBlock* header = nullptr;
+    Value* repeating = nullptr;
+    for (const unsigned index : {0U, 1U}) {
+      BasicBlock* target = branch.getSuccessor(index);
+      Value* lanes = index == 0 ? branch.getCondition() : builder_.CreateNot(branch.getCondition());
+      // A select, because an inactive lane's condition may be poison.
+      if (!isa<Constant>(maskOf(&block)))
+        lanes = builder_.CreateLogicalAnd(maskOf(&block), lanes);
+      sendLanes(block, *target, lanes);
+      if (isBackEdge(block, target))
+        std::tie(header, repeating) = std::pair(target, lanes);
+      else
+        pending.insert(order_.indexOf(target));
+    }
+    BasicBlock* next = takeNext(std::move(pending));
+    if (header)
+      builder_.CreateCondBr(createAny(builder_, repeating), header, next);
+    else
+      builder_.CreateBr(next);
+    branch.eraseFromParent();
+  }
+
+  void promoteVariables() {
+    for (const Info& info : blocks_)
+      for (const PhiVariable& entry : info.phis)
+        entry.phi->eraseFromParent();
+    DominatorTree dominators(function_);
+    PromoteMemToReg(variables_, dominators);
+    // The first lanes to arrive have nothing to blend with.
+    for (Instruction* blend : blends_)
+      if (isa<PoisonValue>(blend->getOperand(2)))
+        replaceAndErase(*blend, blend->getOperand(1));
+  }
+
+  Function& function_;
+  const ShapeAnalysis& shapes_;
+  const BlockOrder& order_;
+  IRBuilder<> builder_;
+  std::vector<Info> blocks_;
+  SmallVector<AllocaInst*> variables_;
+  SmallVector<Instruction*> blends_;
+};
+
+} // namespace
+
+void linearize(KernelState& state) {
+  const ShapeAnalysis shapes(*state.function, state.form.width);
+  bool diverges = false;
+  for (const BasicBlock& block : *state.function) {
+    if (!shapes.splitsLanes(&block))
+      continue;
+    diverges = true;
+    if (state.report && block.getTerminator()->getDebugLoc())
+      state.report->remark(*block.getTerminator(),
+                           "work-items may branch apart, so both ways run under masks");
+  }
+  if (diverges)
+    Linearizer(*state.function, shapes).run();
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,117 @@
+// Chooses the guesses that a chunk relies on outright.
+//
+// Guards such as `i < n`, clamps and index conversions come out the same in all lanes of nearly
+// every chunk. Until a chunk has had an effect it can test that once and give up if it fails, so
+// the code that follows needs no mask and no second path. Assumes structured control flow and a
+// speculative form. Leaves speculatedMetadata on the instructions whose guards are tested that way.
+#include "compiler/primitives.h"
+#include "compiler/vectorize/shape_analysis.h"
+#include "compiler/vectorize/vector_passes.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// Whether running `instruction` twice could show. Private memory starts afresh with each chunk.
+bool hasEffect(const Instruction& instruction) {
+  if (const auto* store = dyn_cast<StoreInst>(&instruction))
+    return store->getPointerAddressSpace() != PrivateSpace;
+  return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst>(instruction) &&
+         !isSubGroupOperation(calledPrimitive(&instruction));
+}
+
+/// The instructions that addresses and branches depend on. Lanes always disagree about a loop's
+/// exit in the end, if they can, so those branches don't count.
+SetVector<Instruction*> steeringInstructions(const BlockOrder& order) {
+  SetVector<Instruction*> found;
+  auto add = [&](Value* value) {
+    auto* instruction = dyn_cast_or_null<Instruction>(value);
+    if (instruction && !instruction->mayReadFromMemory())
+      found.insert(instruction);
+  };
+  for (BasicBlock* block : order.blocks()) {
+    for (Instruction& instruction : *block)
+      add(getLoadStorePointerOperand(&instruction));
+    const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    const Loop* loop = order.loops().getLoopFor(block);
+    if (branch && branch->isConditional() && !(loop && loop->isLoopExiting(block)))
+      add(branch->getCondition());
+  }
+  for (size_t next = 0; next < found.size(); ++next)
+    for (Value* operand : found[next]->operands())
+      add(operand);
+  return found;
+}
+
+/// A guard in a loop is tested against many values, and must hold for each of them.
+bool isLikelyToHold(const Instruction& instruction, const ShapeAnalysis& shapes) {
+  const Guard guard = shapes.guardOf(instruction);
+  const Loop* loop = shapes.order().loops().getLoopFor(instruction.getParent());
+  if (!loop || guard == Guard::NoSignedWrap || guard == Guard::NoUnsignedWrap)
+    return true;
+  if (instruction.getOpcode() == Instruction::And)
+    return PatternMatch::match(instruction.getOperand(1), PatternMatch::m_SpecificInt(0xffffffff));
+  const bool testsBounds =
+      isa<ICmpInst, MinMaxIntrinsic>(instruction) && guard != Guard::NeverEqual;
+  loop = loop->getOutermostLoop();
+  return testsBounds && all_of(instruction.operands(), [&](const Value* operand) {
+           return loop->isLoopInvariant(operand) || !shapes.shapeOf(operand).isUniform();
+         });
+}
+
+/// The instructions that can run after an effect, once divergent branches run both ways.
+DenseSet<const Instruction*> instructionsAfterEffects(const ShapeAnalysis& shapes) {
+  DenseSet<const Instruction*> late;
+  DenseSet<const BasicBlock*> reached;
+  bool afterMaskedEffect = false;
+  for (const BasicBlock* block : shapes.order().blocks()) {
+    const Loop* loop = shapes.order().loops().getLoopFor(block);
+    auto blockHasEffect = [](const BasicBlock* member) { return any_of(*member, hasEffect); };
+    bool after = afterMaskedEffect || reached.contains(block) ||
+                 (loop && loop->getHeader() == block && any_of(loop->blocks(), blockHasEffect));
+    for (const Instruction& instruction : *block) {
+      if (after)
+        late.insert(&instruction);
+      after |= hasEffect(instruction);
+    }
+    if (after)
+      reached.insert_range(successors(block));
+    afterMaskedEffect |= after && !shapes.leaderOf(block)->isEntryBlock();
+  }
+  return late;
+}
+
+} // namespace
+
+void speculate(KernelState& state) {
+  if (!state.form.speculative)
+    return;
+  Function& function = *state.function;
+  SetVector<Instruction*> chosen = steeringInstructions(BlockOrder(function));
+  for (Instruction* instruction : chosen)
+    instruction->setMetadata(speculatedMetadata, MDNode::get(function.getContext(), {}));
+
+  // Each guess that is withdrawn can make a branch divergent, and so rule out others.
+  for (bool changed = true; changed;) {
+    changed = false;
+    const ShapeAnalysis shapes(function, state.form.width);
+    const DenseSet<const Instruction*> late = instructionsAfterEffects(shapes);
+    chosen.remove_if([&](Instruction* instruction) {
+      const bool guarded =
+          !isa<PHINode>(instruction) && shapes.guardOf(*instruction) != Guard::None;
+      if (guarded && shapes.shapeOf(instruction).isExact() && !late.contains(instruction) &&
+          isLikelyToHold(*instruction, shapes))
+        return false;
+      changed |= guarded;
+      instruction->setMetadata(speculatedMetadata, nullptr);
+      return true;
+    });
+  }
+}
+
+} // namespace lanewise::compiler

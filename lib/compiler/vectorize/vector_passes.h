@@ -1,0 +1,16 @@
+// The passes that put a chunk's work-items on lanes. Each one's source says what it assumes and
+// what it leaves true.
+#pragma once
+
+#include "compiler/kernel_pass.h"
+
+namespace lanewise::compiler {
+
+void layOutPrivateArrays(KernelState& state);
+void separateInductions(KernelState& state);
+void speculate(KernelState& state);
+void linearize(KernelState& state);
+void widen(KernelState& state);
+void widenMasks(KernelState& state);
+
+} // namespace lanewise::compiler

@@ -1,0 +1,331 @@
+// Emits loads and stores in the cheapest way that their address's shape allows: as one scalar, as
+// whole vectors, as a vector with gaps, lane by lane, or as a gather or scatter.
+//
+// An inactive lane never touches memory that an active one doesn't.
+#include "compiler/target.h"
+#include "compiler/vectorize/wideners.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Operator.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+class AccessWidener {
+public:
+  AccessWidener(LaneValues& lanes, Instruction& access)
+      : lanes_(lanes), builder_(lanes.builder), access_(access),
+        pointer_(getLoadStorePointerOperand(&access)), shape_(lanes.shapes.shapeOf(pointer_)),
+        type_(getLoadStoreType(&access)), count_(elementCount(type_)),
+        elementBytes_(access.getDataLayout().getTypeStoreSize(type_->getScalarType())),
+        alignment_(commonAlignment(getLoadStoreAlignment(&access), elementBytes_)) {}
+
+  Value* load() {
+    if (!hasVectorForm())
+      return runLaneByLane();
+    if (shape_.kind != Shape::Affine)
+      return gather();
+    return lanes_.choose(
+        lanes_.guardOf(pointer_), [&] { return loadAffine(); }, [&] { return gather(); });
+  }
+
+  void store(Value* value) {
+    if (!hasVectorForm()) {
+      runLaneByLane();
+      return;
+    }
+    if (shape_.kind != Shape::Affine)
+      return scatter(value);
+    lanes_.choose(
+        lanes_.guardOf(pointer_), [&] { return storeAffine(value), nullptr; },
+        [&] { return scatter(value), nullptr; });
+  }
+
+private:
+  bool hasVectorForm() const {
+    return !access_.isAtomic() && !type_->isAggregateType() && isPowerOf2_64(elementBytes_) &&
+           elementBytes_ <= 8 &&
+           access_.getDataLayout().typeSizeEqualsStoreSize(type_->getScalarType());
+  }
+
+  Value* runLaneByLane() {
+    lanes_.remark(access_, access_.isAtomic() ? "atomic access runs lane by lane"
+                                              : "access of an unusual type runs lane by lane");
+    return replicate(lanes_, access_);
+  }
+
+  void remark(const Twine& how, const Twine& why) const {
+    if (!shape_.guessed)
+      lanes_.remark(access_, how + ": " + why);
+  }
+
+  int64_t laneBytes() const { return count_ * elementBytes_; }
+  Type* vectorType(unsigned count) const {
+    return FixedVectorType::get(type_->getScalarType(), count);
+  }
+  Value* lane(unsigned index) const { return builder_.getInt32(index); }
+  Value* mask() const { return lanes_.mask ? lanes_.vectorOf(lanes_.mask) : nullptr; }
+  bool hasMaskedAccess() const { return lanes_.target.hasMaskedAccess(elementBytes_); }
+
+  Value* reversed(Value* vector) const {
+    if (!vector)
+      return nullptr;
+    const unsigned count = elementCount(vector->getType()) / lanes_.width;
+    SmallVector<int> indices;
+    for (const unsigned index : reverse(seq(lanes_.width)))
+      append_range(indices, createSequentialMask(index * count, count, 0));
+    return builder_.CreateShuffleVector(vector, indices);
+  }
+
+  /// Strides that only show at run time are often those of neighbours.
+  Value* isContiguous() {
+    return shape_.stride || count_ == 1
+               ? builder_.CreateICmpEQ(lanes_.strideOf(pointer_), builder_.getInt64(laneBytes()))
+               : builder_.getFalse();
+  }
+
+  Value* loadScalar(Value* address) {
+    return builder_.CreateAlignedLoad(type_, address, getLoadStoreAlignment(&access_),
+                                      access_.isVolatile());
+  }
+
+  /// Emits `whole` if all lanes are active, and else runs the access lane by lane.
+  Value* ifAllActive(function_ref<Value*()> whole) {
+    if (!lanes_.mask)
+      return whole();
+    return lanes_.choose(lanes_.all(lanes_.mask), whole,
+                         [&] { return replicate(lanes_, access_); });
+  }
+
+  Value* loadAffine() {
+    if (shape_.stride == 0)
+      return lanes_.broadcast(loadScalar(lanes_.baseOf(pointer_)));
+    if (shape_.stride == -laneBytes())
+      return loadRun(lanes_.affineLane(pointer_, lane(lanes_.width - 1)), true);
+    return lanes_.choose(
+        isContiguous(), [&] { return loadRun(lanes_.baseOf(pointer_), false); },
+        [&] { return loadStrided(); });
+  }
+
+  Value* loadRun(Value* address, bool backwards) {
+    Type* type = vectorType(count_ * lanes_.width);
+    auto inLaneOrder = [&](Value* vector) { return backwards ? reversed(vector) : vector; };
+    if (lanes_.mask && hasMaskedAccess())
+      return inLaneOrder(builder_.CreateMaskedLoad(type, address, alignment_,
+                                                   lanes_.spread(inLaneOrder(mask()), count_),
+                                                   Constant::getNullValue(type)));
+    return ifAllActive([&] {
+      return inLaneOrder(
+          builder_.CreateAlignedLoad(type, address, alignment_, access_.isVolatile()));
+    });
+  }
+
+  Value* loadStrided() {
+    const int64_t stride = shape_.stride.value_or(0);
+    const int64_t step = stride / elementBytes_;
+    const bool hasSmallGaps = stride % elementBytes_ == 0 && step > count_ && step <= 4;
+    if (!hasSmallGaps)
+      remark("strided load", "neighbouring work-items read addresses far apart");
+    if (lanes_.mask)
+      return gather();
+    if (!hasSmallGaps)
+      return loadLanes([&](unsigned index) { return lanes_.affineLane(pointer_, lane(index)); });
+
+    // The gaps lie between addresses that lanes read. The two halves overlap, to end at the last
+    // one.
+    const unsigned half = step * lanes_.width / 2;
+    const unsigned overlap = step - count_;
+    Value* low = builder_.CreateAlignedLoad(vectorType(half), lanes_.baseOf(pointer_), alignment_);
+    Value* high = builder_.CreateAlignedLoad(vectorType(half),
+                                             builder_.CreateConstGEP1_32(type_->getScalarType(),
+                                                                         lanes_.baseOf(pointer_),
+                                                                         half - overlap),
+                                             alignment_);
+    SmallVector<int> indices;
+    for (unsigned first = 0; first < 2 * half; first += step)
+      append_range(indices, createSequentialMask(first + (first < half ? 0 : overlap), count_, 0));
+    return builder_.CreateShuffleVector(low, high, indices);
+  }
+
+  Value* loadLanes(function_ref<Value*(unsigned)> addressOf) {
+    const SmallVector<Value*> values = map_to_vector(
+        seq(lanes_.width), [&](unsigned index) { return loadScalar(addressOf(index)); });
+    if (type_->isVectorTy())
+      return concatenate(builder_, values);
+    Value* result = PoisonValue::get(vectorType(lanes_.width));
+    for (const auto [index, value] : enumerate(values))
+      result = builder_.CreateInsertElement(result, value, index);
+    return result;
+  }
+
+  /// An address as a scalar plus a vector of indices times a scale, which the CPU adds up itself.
+  struct Indexed {
+    Value* base;
+    Value* indices;
+    Type* unit;
+    bool isSigned = true;
+  };
+
+  std::optional<Indexed> indexedAddress() {
+    SmallMapVector<Value*, APInt, 4> terms;
+    APInt constant(64, 0);
+    Value* root = pointer_;
+    while (!lanes_.shapes.shapeOf(root).isUniform()) {
+      auto* step = dyn_cast<GEPOperator>(root);
+      if (!step || !step->collectOffset(access_.getDataLayout(), 64, terms, constant))
+        return std::nullopt;
+      root = step->getPointerOperand();
+    }
+    auto differs = [&](const auto& term) { return !lanes_.shapes.shapeOf(term.first).isUniform(); };
+    if (count_if(terms, differs) != 1)
+      return std::nullopt;
+    auto [index, scale] = *find_if(terms, differs);
+    if (!scale.isStrictlyPositive() || scale.getActiveBits() > 32)
+      return std::nullopt;
+
+    Value* base = builder_.CreatePtrAdd(lanes_.baseOf(root), builder_.getInt(constant));
+    for (const auto& term : make_filter_range(terms, std::not_fn(differs)))
+      base = builder_.CreatePtrAdd(
+          base,
+          builder_.CreateMul(builder_.CreateSExt(lanes_.baseOf(term.first), builder_.getInt64Ty()),
+                             builder_.getInt(term.second)));
+    const bool isSigned = !isa<ZExtInst>(index);
+    if (isa<SExtInst, ZExtInst>(index))
+      index = cast<Instruction>(index)->getOperand(0);
+    return Indexed{base, recomputeVector(lanes_, index),
+                   ArrayType::get(builder_.getInt8Ty(), scale.getZExtValue()), isSigned};
+  }
+
+  Value* addressAt(const Indexed& address, Value* indices) {
+    return builder_.CreateGEP(address.unit, address.base,
+                              builder_.CreateIntCast(indices,
+                                                     indices->getType()->getWithNewBitWidth(64),
+                                                     address.isSigned));
+  }
+
+  Value* addressVector() {
+    const std::optional<Indexed> address = indexedAddress();
+    return address ? addressAt(*address, address->indices) : recomputeVector(lanes_, pointer_);
+  }
+
+  /// Each lane's address as a scalar. With `redirect`, an inactive lane gets an active one's.
+  std::function<Value*(unsigned)> laneAddresses(bool redirect) {
+    const std::optional<Indexed> address = indexedAddress();
+    Value* vector = address ? address->indices : recomputeVector(lanes_, pointer_);
+    if (redirect) {
+      Value* first = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, lanes_.bitsOf(mask()),
+                                                    builder_.getTrue());
+      vector = builder_.CreateSelect(
+          mask(), vector, lanes_.broadcast(builder_.CreateExtractElement(vector, first)));
+    }
+    return [this, address, vector](unsigned index) {
+      Value* element = builder_.CreateExtractElement(vector, index);
+      return address ? addressAt(*address, element) : element;
+    };
+  }
+
+  Value* gather() {
+    if (shape_.kind != Shape::Affine)
+      remark("gather", "the address is not a linear function of the work-item's id");
+    const bool rare = lanes_.mask || shape_.guessed;
+    if (count_ == 1 && lanes_.target.prefersGather(elementBytes_, rare)) {
+      Type* type = vectorType(lanes_.width);
+      Value* addresses = addressVector();
+      return builder_.CreateMaskedGather(type, addresses, alignment_, mask(),
+                                         Constant::getNullValue(type));
+    }
+    return loadLanes(laneAddresses(lanes_.mask != nullptr));
+  }
+
+  void storeScalar(Value* value, Value* address) {
+    builder_.CreateAlignedStore(value, address, getLoadStoreAlignment(&access_),
+                                access_.isVolatile());
+  }
+
+  void storeAffine(Value* value) {
+    if (shape_.stride == 0)
+      return storeScalar(lanes_.laneOf(value, lastActiveLane()), lanes_.baseOf(pointer_));
+    if (shape_.stride == -laneBytes())
+      return storeRun(reversed(lanes_.vectorOf(value)),
+                      lanes_.affineLane(pointer_, lane(lanes_.width - 1)), reversed(mask()));
+    lanes_.choose(
+        isContiguous(),
+        [&] { return storeRun(lanes_.vectorOf(value), lanes_.baseOf(pointer_), mask()), nullptr; },
+        [&] {
+          remark("strided store",
+                 "neighbouring work-items write addresses that are not neighbours");
+          return ifAllActive([&] {
+            return storeLanes(
+                value, [&](unsigned index) { return lanes_.affineLane(pointer_, lane(index)); });
+          });
+        });
+  }
+
+  Value* lastActiveLane() {
+    if (!lanes_.mask)
+      return lane(lanes_.width - 1);
+    Value* after =
+        builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, lanes_.bitsOf(mask()), builder_.getTrue());
+    return builder_.CreateSub(lane(lanes_.width - 1),
+                              builder_.CreateZExtOrTrunc(after, builder_.getInt32Ty()));
+  }
+
+  void storeRun(Value* vector, Value* address, Value* active) {
+    auto storeWhole = [&]() -> Value* {
+      builder_.CreateAlignedStore(vector, address, alignment_, access_.isVolatile());
+      return nullptr;
+    };
+    if (!active || !hasMaskedAccess()) {
+      ifAllActive(storeWhole);
+      return;
+    }
+    // Without mask registers, a masked store is many times slower than a plain one.
+    lanes_.choose(lanes_.target.hasMaskRegisters() ? builder_.getFalse() : lanes_.all(lanes_.mask),
+                  storeWhole, [&]() -> Value* {
+                    builder_.CreateMaskedStore(vector, address, alignment_,
+                                               lanes_.spread(active, count_));
+                    return nullptr;
+                  });
+  }
+
+  Value* storeLanes(Value* value, function_ref<Value*(unsigned)> addressOf) {
+    for (unsigned index = 0; index < lanes_.width; ++index) {
+      Value* address = addressOf(index);
+      storeScalar(lanes_.laneOf(value, lane(index)), address);
+    }
+    return nullptr;
+  }
+
+  void scatter(Value* value) {
+    if (shape_.kind != Shape::Affine)
+      remark("scatter", "the address is not a linear function of the work-item's id");
+    if (lanes_.mask && shape_.guessed)
+      replicate(lanes_, access_);
+    else
+      ifAllActive([&] { return storeLanes(value, laneAddresses(false)); });
+  }
+
+  LaneValues& lanes_;
+  IRBuilderBase& builder_;
+  Instruction& access_;
+  Value* pointer_;
+  Shape shape_;
+  Type* type_;
+  unsigned count_;
+  int64_t elementBytes_;
+  Align alignment_;
+};
+
+} // namespace
+
+Value* widenLoad(LaneValues& lanes, LoadInst& load) {
+  return load.use_empty() ? nullptr : AccessWidener(lanes, load).load();
+}
+
+void widenStore(LaneValues& lanes, StoreInst& store) {
+  AccessWidener(lanes, store).store(store.getValueOperand());
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,153 @@
+// Emits sub-group operations as shuffles. A kernel that has any runs one sub-group in each vector.
+#include "abi/primitives.h"
+#include "compiler/primitives.h"
+#include "compiler/vectorize/wideners.h"
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+uint64_t constantArgument(const CallInst& call, unsigned index) {
+  return cast<ConstantInt>(call.getArgOperand(index))->getZExtValue();
+}
+
+Constant* identityOf(abi::LaneOperation operation, Type* type) {
+  const unsigned bits = type->getScalarSizeInBits();
+  const bool real = type->isFloatingPointTy();
+  switch (operation) {
+  case abi::LaneMultiply:
+    return real ? ConstantFP::get(type, 1) : ConstantInt::get(type, 1);
+  case abi::LaneSignedMin:
+    return real ? ConstantFP::getInfinity(type)
+                : ConstantInt::get(type, APInt::getSignedMaxValue(bits));
+  case abi::LaneSignedMax:
+    return real ? ConstantFP::getInfinity(type, true)
+                : ConstantInt::get(type, APInt::getSignedMinValue(bits));
+  case abi::LaneUnsignedMin:
+  case abi::LaneAnd:
+    return Constant::getAllOnesValue(type);
+  default:
+    return Constant::getNullValue(type);
+  }
+}
+
+Value* combine(IRBuilderBase& builder, abi::LaneOperation operation, Value* a, Value* b) {
+  const bool real = a->getType()->isFPOrFPVectorTy();
+  switch (operation) {
+  case abi::LaneAdd:
+    return real ? builder.CreateFAdd(a, b) : builder.CreateAdd(a, b);
+  case abi::LaneMultiply:
+    return real ? builder.CreateFMul(a, b) : builder.CreateMul(a, b);
+  case abi::LaneSignedMin:
+    return builder.CreateBinaryIntrinsic(real ? Intrinsic::minnum : Intrinsic::smin, a, b);
+  case abi::LaneSignedMax:
+    return builder.CreateBinaryIntrinsic(real ? Intrinsic::maxnum : Intrinsic::smax, a, b);
+  case abi::LaneUnsignedMin:
+    return builder.CreateBinaryIntrinsic(Intrinsic::umin, a, b);
+  case abi::LaneUnsignedMax:
+    return builder.CreateBinaryIntrinsic(Intrinsic::umax, a, b);
+  case abi::LaneAnd:
+    return builder.CreateAnd(a, b);
+  case abi::LaneOr:
+    return builder.CreateOr(a, b);
+  case abi::LaneXor:
+    return builder.CreateXor(a, b);
+  }
+  llvm_unreachable("unknown lane operation");
+}
+
+Value* activeOr(LaneValues& lanes, Value* vector, Constant* fill) {
+  return lanes.mask
+             ? lanes.builder.CreateSelect(lanes.vectorOf(lanes.mask), vector, lanes.broadcast(fill))
+             : vector;
+}
+
+Value* shuffle(LaneValues& lanes, CallInst& call) {
+  IRBuilderBase& builder = lanes.builder;
+  Value* value = call.getArgOperand(0);
+  Value* source = call.getArgOperand(1);
+  if (lanes.shapes.shapeOf(value).isUniform())
+    return lanes.baseOf(value);
+  Value* vector = builder.CreateFreeze(lanes.vectorOf(value));
+  auto pick = [&](Value* lane) {
+    return builder.CreateExtractElement(vector, builder.CreateAnd(lane, lanes.width - 1));
+  };
+  if (lanes.shapes.shapeOf(source).isUniform())
+    return pick(lanes.baseOf(source));
+  // The back end makes one permutation of this where the CPU has one, and constant lanes fold.
+  Value* sources = builder.CreateFreeze(lanes.vectorOf(source));
+  Value* result = PoisonValue::get(vector->getType());
+  for (unsigned lane = 0; lane < lanes.width; ++lane)
+    result = builder.CreateInsertElement(result, pick(builder.CreateExtractElement(sources, lane)),
+                                         lane);
+  return result;
+}
+
+Value* reduce(LaneValues& lanes, CallInst& call) {
+  const auto operation = static_cast<abi::LaneOperation>(constantArgument(call, 1));
+  Value* totals =
+      activeOr(lanes, lanes.vectorOf(call.getArgOperand(0)), identityOf(operation, call.getType()));
+  Value* cluster = lanes.baseOf(call.getArgOperand(2));
+  // A size of 0 wraps round to the largest, which takes every step.
+  Value* lastInCluster = lanes.builder.CreateSub(cluster, lanes.builder.getInt32(1));
+  for (unsigned distance = lanes.width / 2; distance != 0; distance /= 2) {
+    const SmallVector<int> partners = map_to_vector(
+        seq(lanes.width), [&](unsigned lane) { return static_cast<int>(lane ^ distance); });
+    Value* combined = combine(lanes.builder, operation, totals,
+                              lanes.builder.CreateShuffleVector(totals, partners));
+    totals = lanes.builder.CreateSelect(
+        lanes.builder.CreateICmpUGE(lastInCluster, lanes.builder.getInt32(distance)), combined,
+        totals);
+  }
+  return lanes.shapes.shapeOf(&call).isUniform()
+             ? lanes.builder.CreateExtractElement(totals, uint64_t{0})
+             : totals;
+}
+
+Value* scan(LaneValues& lanes, CallInst& call) {
+  const auto operation = static_cast<abi::LaneOperation>(constantArgument(call, 1));
+  Constant* identity = identityOf(operation, call.getType());
+  Value* totals =
+      scanLanes(lanes, lanes.vectorOf(call.getArgOperand(0)), identity,
+                [&](Value* a, Value* b) { return combine(lanes.builder, operation, a, b); });
+  return constantArgument(call, 2) != 0 ? totals : shiftLanes(lanes, totals, 1, identity);
+}
+
+} // namespace
+
+Value* shiftLanes(LaneValues& lanes, Value* vector, unsigned distance, Constant* fill) {
+  const SmallVector<int> sources = map_to_vector(seq(lanes.width), [&](unsigned lane) {
+    return static_cast<int>(lane < distance ? lanes.width + lane : lane - distance);
+  });
+  return lanes.builder.CreateShuffleVector(vector, lanes.broadcast(fill), sources);
+}
+
+Value* scanLanes(LaneValues& lanes, Value* vector, Constant* identity,
+                 function_ref<Value*(Value*, Value*)> combine) {
+  Value* totals = activeOr(lanes, vector, identity);
+  for (unsigned distance = 1; distance < lanes.width; distance *= 2)
+    totals = combine(shiftLanes(lanes, totals, distance, identity), totals);
+  return totals;
+}
+
+Value* widenSubGroupOperation(LaneValues& lanes, CallInst& call) {
+  switch (calledPrimitive(&call)) {
+  case Primitive::Ballot:
+    return lanes.builder.CreateZExt(
+        lanes.bitsOf(
+            activeOr(lanes, lanes.vectorOf(call.getArgOperand(0)), lanes.builder.getFalse())),
+        call.getType());
+  case Primitive::Shuffle:
+    return shuffle(lanes, call);
+  case Primitive::Reduce:
+    return reduce(lanes, call);
+  case Primitive::Scan:
+    return scan(lanes, call);
+  default:
+    // Lanes run in step, so a barrier among them has nothing to wait for.
+    return nullptr;
+  }
+}
+
+} // namespace lanewise::compiler

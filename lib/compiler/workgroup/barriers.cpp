@@ -1,0 +1,253 @@
+// Cuts a chunk's code at its barriers into regions.
+//
+// Assumes structured control flow, uniform within the chunk, and no alloca that outlives a barrier.
+// Leaves one function for the start of the kernel and one for each barrier, which runs from there
+// to the next barrier and returns that one's number. A value that is live across a barrier is
+// computed again if that is cheap, kept once if all chunks provably share it, and else kept in the
+// chunk's state.
+#include "compiler/optimizer.h"
+#include "compiler/primitives.h"
+
+#include "compiler/vectorize/shape_analysis.h"
+#include "compiler/workgroup/chunk.h"
+#include "compiler/workgroup/group_passes.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// The most instructions to repeat in place of a store and a load.
+constexpr unsigned recomputeBudget = 16;
+
+class BarrierSplitter {
+public:
+  explicit BarrierSplitter(KernelState& state)
+      : state_(state), function_(*state.function), chunk_(ChunkParameters::of(function_)),
+        builder_(function_.getContext()) {}
+
+  void run() {
+    for (CallInst* barrier : callsTo(function_, Primitive::Barrier)) {
+      resumes_.push_back(SplitBlock(barrier->getParent(), barrier));
+      barrier->eraseFromParent();
+    }
+    findSharedValues();
+    findLiveValues();
+    carryLiveValues();
+    state_.regions.functions.push_back(extractRegion(&function_.getEntryBlock()));
+    for (BasicBlock* resume : resumes_)
+      state_.regions.functions.push_back(extractRegion(resume));
+    function_.eraseFromParent();
+    state_.function = nullptr;
+  }
+
+private:
+  struct Slot {
+    bool shared;
+    uint64_t offset;
+    Align alignment;
+  };
+
+  /// The vectoriser's analysis again, with chunks in the place of lanes.
+  void findSharedValues() {
+    const ShapeAnalysis shapes(function_, 2, [&](const Value* value) -> std::optional<Shape> {
+      const auto* instruction = dyn_cast<Instruction>(value);
+      const bool differs =
+          instruction ? instruction->mayReadFromMemory() && !isInvariantLoad(*instruction)
+                      : value == chunk_.state || value == chunk_.count ||
+                            is_contained(chunk_.local, value) || is_contained(chunk_.global, value);
+      return differs ? std::optional(Shape::varying()) : std::nullopt;
+    });
+    state_.regions.inStep = all_of(resumes_, [&](const BasicBlock* resume) {
+      return shapes.leaderOf(resume)->isEntryBlock();
+    });
+    if (state_.regions.inStep)
+      for (const Instruction& instruction : instructions(function_))
+        if (shapes.shapeOf(&instruction).isUniform())
+          shared_.insert(&instruction);
+  }
+
+  static bool isInvariantLoad(const Instruction& instruction) {
+    return instruction.hasMetadata(LLVMContext::MD_invariant_load);
+  }
+
+  void findLiveValues() {
+    const SmallPtrSet<BasicBlock*, 8> resumes(from_range, resumes_);
+    for (Instruction& value : instructions(function_)) {
+      SmallPtrSet<BasicBlock*, 16> liveIn{value.getParent()};
+      SmallVector<BasicBlock*> pending = map_to_vector(value.uses(), blockOfUse);
+      while (!pending.empty()) {
+        BasicBlock* block = pending.pop_back_val();
+        if (!liveIn.insert(block).second)
+          continue;
+        if (resumes.contains(block))
+          live_[&value].push_back(block);
+        append_range(pending, predecessors(block));
+      }
+    }
+  }
+
+  static BasicBlock* blockOfUse(const Use& use) {
+    auto* user = cast<Instruction>(use.getUser());
+    return isa<PHINode>(user) ? cast<PHINode>(user)->getIncomingBlock(use) : user->getParent();
+  }
+
+  /// Adds to `steps` what it takes to compute `value` from the parameters, operands first.
+  static bool findRecipe(Value* value, SetVector<Instruction*>& steps, unsigned depth = 0) {
+    auto* instruction = dyn_cast<Instruction>(value);
+    if (!instruction || steps.contains(instruction))
+      return true;
+    const bool repeatable =
+        isInvariantLoad(*instruction) ||
+        (!instruction->mayReadFromMemory() && !isa<PHINode, FreezeInst>(instruction) &&
+         isSafeToSpeculativelyExecute(instruction) &&
+         instruction->getOpcode() != Instruction::FDiv);
+    if (!repeatable || depth == recomputeBudget ||
+        !all_of(instruction->operand_values(),
+                [&](Value* operand) { return findRecipe(operand, steps, depth + 1); }))
+      return false;
+    steps.insert(instruction);
+    return steps.size() <= recomputeBudget;
+  }
+
+  Value* recompute(ArrayRef<Instruction*> steps) {
+    ValueToValueMapTy copies;
+    for (Instruction* step : steps) {
+      Instruction* copy = builder_.Insert(step->clone());
+      RemapInstruction(copy, copies, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges);
+      copies[step] = copy;
+    }
+    return copies[steps.back()];
+  }
+
+  Slot allocate(const Instruction& value) {
+    const DataLayout& dataLayout = function_.getDataLayout();
+    const Align alignment = std::min(dataLayout.getPrefTypeAlign(value.getType()), Align(64));
+    const bool shared = shared_.contains(&value);
+    Layout& layout = shared ? state_.regions.shared : state_.chunk;
+    return {shared, layout.add(dataLayout.getTypeAllocSize(value.getType()), alignment), alignment};
+  }
+
+  /// Defines each live value anew after each barrier, by way of a variable that is then promoted.
+  void carryLiveValues() {
+    DenseMap<Instruction*, SmallVector<Use*>> uses;
+    for (Instruction* value : make_first_range(live_))
+      for (Use& use : value->uses())
+        if (blockOfUse(use) != value->getParent())
+          uses[value].push_back(&use);
+
+    SmallVector<AllocaInst*> variables;
+    for (const auto& [value, resumes] : live_) {
+      builder_.SetInsertPoint(function_.getEntryBlock().begin());
+      AllocaInst* variable = variables.emplace_back(builder_.CreateAlloca(value->getType()));
+      builder_.SetInsertPoint(*value->getInsertionPointAfterDef());
+      builder_.CreateStore(value, variable);
+      SetVector<Instruction*> recipe;
+      const std::optional<Slot> slot =
+          findRecipe(value, recipe) ? std::nullopt : std::optional(allocate(*value));
+      for (BasicBlock* resume : resumes) {
+        builder_.SetInsertPoint(resume->begin());
+        builder_.CreateStore(
+            slot ? restore(*slot, value->getType()) : recompute(recipe.getArrayRef()), variable);
+        if (slot)
+          save(*slot, *variable, *resume->getSinglePredecessor());
+      }
+    }
+    for (const auto [value, variable] : zip(make_first_range(live_), variables)) {
+      for (Use* use : uses[value]) {
+        auto* user = cast<Instruction>(use->getUser());
+        builder_.SetInsertPoint(isa<PHINode>(user) ? blockOfUse(*use)->getTerminator() : user);
+        use->set(builder_.CreateLoad(value->getType(), variable));
+      }
+    }
+    DominatorTree dominators(function_);
+    PromoteMemToReg(variables, dominators);
+  }
+
+  Value* restore(const Slot& slot, Type* type) {
+    return builder_.CreateAlignedLoad(
+        type,
+        builder_.CreatePtrAdd(slot.shared ? chunk_.sharedIn : chunk_.state,
+                              builder_.getInt64(slot.offset)),
+        slot.alignment, "restored");
+  }
+
+  void save(const Slot& slot, AllocaInst& variable, BasicBlock& beforeBarrier) {
+    builder_.SetInsertPoint(beforeBarrier.getTerminator());
+    Value* value = builder_.CreateLoad(variable.getAllocatedType(), &variable);
+    saves_.push_back(builder_.CreateAlignedStore(
+        value,
+        builder_.CreatePtrAdd(slot.shared ? chunk_.sharedOut : chunk_.state,
+                              builder_.getInt64(slot.offset)),
+        slot.alignment));
+  }
+
+  Function* extractRegion(BasicBlock* start) {
+    Function* region = Function::Create(ChunkParameters::signature(builder_.getInt32Ty()),
+                                        GlobalValue::InternalLinkage,
+                                        function_.getName() + ".region", function_.getParent());
+    ValueToValueMapTy copies;
+    for (const auto [argument, copy] : zip(function_.args(), region->args()))
+      copies[&argument] = &copy;
+    SmallVector<ReturnInst*> returns;
+    CloneFunctionInto(region, &function_, copies, CloneFunctionChangeType::LocalChangesOnly,
+                      returns);
+
+    auto endWith = [&](Instruction* terminator, uint32_t next) {
+      builder_.SetInsertPoint(terminator);
+      builder_.CreateRet(builder_.getInt32(next));
+      terminator->eraseFromParent();
+    };
+    for (ReturnInst* exit : returns)
+      endWith(exit, Regions::finished);
+    for (const auto [index, resume] : enumerate(resumes_))
+      endWith(cast<BasicBlock>(copies[resume])->getSinglePredecessor()->getTerminator(), index + 1);
+    if (!start->isEntryBlock())
+      cast<BasicBlock>(copies[start])->moveBefore(&region->getEntryBlock());
+    EliminateUnreachableBlocks(*region);
+    state_.optimizer.run(*region, "instsimplify");
+    for (StoreInst* save : saves_)
+      if (auto* copy = dyn_cast_or_null<StoreInst>(copies.lookup(save));
+          copy && changesNothing(*copy))
+        copy->eraseFromParent();
+    return region;
+  }
+
+  /// Whether `save` puts back what its region restored from the same slot.
+  static bool changesNothing(const StoreInst& save) {
+    const auto* restored = dyn_cast<LoadInst>(save.getValueOperand());
+    if (!restored)
+      return false;
+    const ChunkParameters chunk = ChunkParameters::of(*const_cast<Function*>(save.getFunction()));
+    auto slotOf = [&](const Value* address) {
+      int64_t offset = 0;
+      const Value* base = GetPointerBaseWithConstantOffset(address, offset, save.getDataLayout());
+      return std::pair(base == chunk.sharedOut ? chunk.sharedIn : base, offset);
+    };
+    return slotOf(restored->getPointerOperand()) == slotOf(save.getPointerOperand());
+  }
+
+  KernelState& state_;
+  Function& function_;
+  ChunkParameters chunk_;
+  IRBuilder<> builder_;
+  /// The block that follows each barrier.
+  SmallVector<BasicBlock*> resumes_;
+  DenseSet<const Instruction*> shared_;
+  MapVector<Instruction*, SmallVector<BasicBlock*>> live_;
+  SmallVector<StoreInst*> saves_;
+};
+
+} // namespace
+
+void splitAtBarriers(KernelState& state) {
+  BarrierSplitter(state).run();
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,150 @@
+#include "compiler/workgroup/entry.h"
+
+#include "abi/launch.h"
+#include "compiler/workgroup/loops.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+Value3 loadLaunchSizes(IRBuilder<>& builder, Value* launch, size_t offset) {
+  return {loadLaunchField(builder, launch, offset, 0), loadLaunchField(builder, launch, offset, 1),
+          loadLaunchField(builder, launch, offset, 2)};
+}
+
+Align stateAlignment(const CompiledForm& general, const std::optional<CompiledForm>& fast) {
+  return std::max(general.chunk.alignment, fast ? fast->chunk.alignment : Align());
+}
+
+/// The local variables and the room that aligning them may take.
+uint64_t localsExtent(const Layout& locals) {
+  return alignTo(locals.bytes + locals.alignment.value(), abi::maxAlignment);
+}
+
+abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
+                       const std::optional<CompiledForm>& fast) {
+  const Form& best = fast ? fast->form : general.form;
+  abi::CodeInfo info{.step = {best.step(0), best.step(1), best.step(2)},
+                     .laneDimension = best.laneDimension,
+                     .usesGroups = state.traits.usesGroups};
+  uint64_t fastBytes = fast ? fast->chunk.paddedBytes() : 0;
+  uint64_t generalBytes = general.chunk.paddedBytes();
+  if (state.traits.usesBarriers) {
+    for (unsigned dimension = 0; fast && dimension < 3; ++dimension)
+      fastBytes *= divideCeil(best.groupSize[dimension], best.step(dimension));
+    // Unless lanes run on from row to row, a narrow group has a chunk for each work-item.
+    info.itemScratchBytes =
+        divideCeil(std::exchange(generalBytes, 0), general.form.linear ? general.form.width : 1);
+  }
+  info.fixedScratchBytes = localsExtent(state.locals) + stateAlignment(general, fast).value() +
+                           std::max(fastBytes, generalBytes);
+  return info;
+}
+
+class EntryBuilder {
+public:
+  EntryBuilder(Function& entry, const CompiledForm& general,
+               const std::optional<CompiledForm>& fast)
+      : entry_(entry), general_(general), fast_(fast),
+        builder_(BasicBlock::Create(entry.getContext(), "entry", &entry)) {}
+
+  void build(const Layout& locals) {
+    Value* launch = entry_.getArg(1);
+    globalOffset_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, globalOffset));
+    globalSize_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, globalSize));
+    tileSize_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, tileSize));
+    tileCount_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, tileCount));
+    box_ = {.arguments = entry_.getArg(0), .launch = launch, .scratch = entry_.getArg(2)};
+    box_.state = builder_.CreateAddrSpaceCast(
+        scratchAfterArguments(builder_, launch, box_.scratch, localsExtent(locals),
+                              stateAlignment(general_, fast_)),
+        builder_.getPtrTy());
+
+    Value3 position{};
+    Value* rest = entry_.getArg(3);
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      position[dimension] = builder_.CreateAlloca(builder_.getInt64Ty());
+      builder_.CreateStore(dimension < 2 ? builder_.CreateURem(rest, tileCount_[dimension]) : rest,
+                           position[dimension]);
+      rest = builder_.CreateUDiv(rest, tileCount_[dimension]);
+    }
+    emitIf(builder_, builder_.CreateICmpULT(entry_.getArg(3), entry_.getArg(4)), [&] {
+      emitLoop(builder_, entry_.getArg(3), entry_.getArg(4), 1, [&](Value*) {
+        takeTile(position);
+        runTile();
+      });
+    });
+    builder_.CreateRetVoid();
+  }
+
+private:
+  /// Describes the tile whose id is in the variables `position`, and advances them.
+  void takeTile(const Value3& position) {
+    Value* carry = builder_.getTrue();
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      Value* id = builder_.CreateLoad(builder_.getInt64Ty(), position[dimension]);
+      Value* next = builder_.CreateAdd(id, builder_.CreateZExt(carry, id->getType()));
+      carry = builder_.CreateICmpEQ(next, tileCount_[dimension]);
+      builder_.CreateStore(builder_.CreateSelect(carry, builder_.getInt64(0), next),
+                           position[dimension]);
+
+      Value* start = builder_.CreateMul(id, tileSize_[dimension]);
+      box_.group[dimension] = id;
+      box_.origin[dimension] = builder_.CreateAdd(start, globalOffset_[dimension]);
+      box_.size[dimension] = builder_.CreateBinaryIntrinsic(
+          Intrinsic::umin, tileSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
+    }
+    box_.begin.fill(builder_.getInt64(0));
+    box_.end = box_.size;
+  }
+
+  void runTile() {
+    auto runGeneral = [&] { builder_.CreateCall(general_.box, box_.list()); };
+    if (!fast_)
+      return runGeneral();
+    BoxParameters known = box_;
+    Value* suits = builder_.getTrue();
+    auto require = [&](Value* condition) { suits = builder_.CreateAnd(condition, suits); };
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      require(builder_.CreateICmpULT(
+          builder_.CreateAdd(globalOffset_[dimension], globalSize_[dimension]),
+          builder_.getInt64(smallRangeLimit)));
+      if (const uint32_t size = fast_->form.groupSize[dimension]) {
+        known.size[dimension] = known.end[dimension] = builder_.getInt64(size);
+        require(builder_.CreateICmpEQ(tileSize_[dimension], known.size[dimension]));
+        require(builder_.CreateICmpEQ(box_.size[dimension], known.size[dimension]));
+      }
+    }
+    emitIf(builder_, suits, [&] { builder_.CreateCall(fast_->box, known.list()); }, runGeneral);
+  }
+
+  Function& entry_;
+  const CompiledForm& general_;
+  const std::optional<CompiledForm>& fast_;
+  IRBuilder<> builder_;
+  Value3 globalOffset_{};
+  Value3 globalSize_{};
+  Value3 tileSize_{};
+  Value3 tileCount_{};
+  BoxParameters box_{};
+};
+
+} // namespace
+
+Entry createEntry(const KernelState& state, const Twine& name, const CompiledForm& general,
+                  const std::optional<CompiledForm>& fast) {
+  LLVMContext& context = general.box->getContext();
+  SmallVector<Type*> types(general.box->getFunctionType()->params().take_front(3));
+  types.append(2, Type::getInt64Ty(context));
+  Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
+                                     GlobalValue::ExternalLinkage, name, general.box->getParent());
+  entry->setDoesNotThrow();
+  describeRecords(*entry, general.box->getParamDereferenceableBytes(0));
+  EntryBuilder(*entry, general, fast).build(state.locals);
+  return {entry, describe(state, general, fast)};
+}
+
+} // namespace lanewise::compiler

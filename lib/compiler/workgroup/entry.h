@@ -1,0 +1,24 @@
+// Builds the abi::KernelEntry, which loops over tiles and picks a form for each.
+#pragma once
+
+#include "compiler/kernel_pass.h"
+
+namespace lanewise::compiler {
+
+struct CompiledForm {
+  Form form;
+  /// A function with BoxParameters.
+  llvm::Function* box;
+  /// The state of one chunk.
+  Layout chunk;
+};
+
+struct Entry {
+  llvm::Function* function;
+  abi::CodeInfo info;
+};
+
+Entry createEntry(const KernelState& state, const llvm::Twine& name, const CompiledForm& general,
+                  const std::optional<CompiledForm>& fast);
+
+} // namespace lanewise::compiler

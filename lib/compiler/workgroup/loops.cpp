@@ -1,0 +1,247 @@
+#include "compiler/workgroup/loops.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+BasicBlock* createBlock(IRBuilderBase& builder, const Twine& name) {
+  return BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
+}
+
+class BoxBuilder {
+public:
+  BoxBuilder(KernelState& state, Function* general)
+      : state_(state), form_(state.form), general_(general),
+        model_(state.function ? *state.function : *state.regions.functions.front()),
+        builder_(model_.getContext()) {}
+
+  Function* build() {
+    SmallVector<Type*> types(model_.getFunctionType()->params().take_front(4));
+    types.append(15, builder_.getInt64Ty());
+    Function* function = Function::Create(FunctionType::get(builder_.getVoidTy(), types, false),
+                                          GlobalValue::InternalLinkage, model_.getName() + ".box",
+                                          model_.getParent());
+    function->setDoesNotThrow();
+    describeRecords(*function, model_.getParamDereferenceableBytes(0));
+    auto next = [argument = function->arg_begin()]() mutable -> Value* { return argument++; };
+    auto three = [&] { return Value3{next(), next(), next()}; };
+    box_ = {next(), next(), next(), next(), three(), three(), three(), three(), three()};
+
+    builder_.SetInsertPoint(BasicBlock::Create(builder_.getContext(), "entry", function));
+    if (state_.function)
+      forEachChunk([&](const ChunkParameters& chunk) { runChunk(chunk); });
+    else
+      runRegions();
+    builder_.CreateRetVoid();
+    return function;
+  }
+
+private:
+  using ChunkBody = function_ref<void(const ChunkParameters&)>;
+
+  Value* lanesUpTo(Value* end, Value* position) {
+    Value* left = builder_.CreateSub(end, position);
+    return builder_.CreateTrunc(
+        builder_.CreateBinaryIntrinsic(Intrinsic::umin, left, builder_.getInt64(form_.width)),
+        builder_.getInt32Ty());
+  }
+
+  Value* linearId(const Value3& id) {
+    Value* row = builder_.CreateAdd(builder_.CreateMul(id[2], box_.size[1]), id[1]);
+    return builder_.CreateAdd(builder_.CreateMul(row, box_.size[0]), id[0]);
+  }
+
+  void forEachChunk(ChunkBody body) {
+    Value* none = ConstantPointerNull::get(builder_.getPtrTy());
+    Value* zero = builder_.getInt64(0);
+    ChunkParameters chunk{
+        box_.arguments, box_.launch, box_.scratch,       box_.state,  none,   none,
+        box_.group,     box_.size,   {zero, zero, zero}, box_.origin, nullptr};
+    if (!form_.linear) {
+      SmallVector<unsigned, 3> outermostFirst{2, 1, 0};
+      std::stable_partition(outermostFirst.begin(), outermostFirst.end(),
+                            [&](unsigned dimension) { return dimension != form_.laneDimension; });
+      return nestLoops(outermostFirst, chunk, body);
+    }
+    Value3 last = box_.end;
+    for (const unsigned dimension : {1U, 2U})
+      last[dimension] = builder_.CreateSub(last[dimension], builder_.getInt64(1));
+    Value* end = linearId(last);
+    emitLoop(builder_, linearId(box_.begin), end, form_.width, [&](Value* position) {
+      chunk.local[0] = position;
+      chunk.count = lanesUpTo(end, position);
+      body(chunk);
+    });
+  }
+
+  void nestLoops(ArrayRef<unsigned> dimensions, ChunkParameters& chunk, ChunkBody body) {
+    if (dimensions.empty()) {
+      chunk.count = lanesUpTo(box_.end[form_.laneDimension], chunk.local[form_.laneDimension]);
+      return body(chunk);
+    }
+    const unsigned dimension = dimensions.front();
+    emitLoop(builder_, box_.begin[dimension], box_.end[dimension], form_.step(dimension),
+             [&](Value* position) {
+               chunk.local[dimension] = position;
+               chunk.global[dimension] = builder_.CreateAdd(box_.origin[dimension], position);
+               nestLoops(dimensions.drop_front(), chunk, body);
+             });
+  }
+
+  void runChunk(const ChunkParameters& chunk) {
+    if (!general_) {
+      builder_.CreateCall(&model_, chunk.list());
+      return;
+    }
+    BoxParameters rest = box_;
+    rest.begin = chunk.local;
+    Value* whole = builder_.getTrue();
+    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+      rest.end[dimension] =
+          builder_.CreateNUWAdd(chunk.local[dimension], builder_.getInt64(form_.step(dimension)));
+      if (form_.step(dimension) > 1)
+        whole = builder_.CreateAnd(builder_.CreateICmpULE(rest.end[dimension], box_.end[dimension]),
+                                   whole);
+    }
+    BasicBlock* fast = createBlock(builder_, "fast");
+    BasicBlock* slow = createBlock(builder_, "slow");
+    BasicBlock* done = createBlock(builder_, "done");
+    MDNode* likely = MDBuilder(builder_.getContext()).createLikelyBranchWeights();
+    builder_.CreateCondBr(whole, fast, slow, likely);
+    builder_.SetInsertPoint(fast);
+    builder_.CreateCondBr(builder_.CreateCall(&model_, chunk.list()), done, slow, likely);
+    builder_.SetInsertPoint(slow);
+    for (const auto [end, limit] : zip(rest.end, box_.end))
+      end = builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, limit);
+    builder_.CreateCall(general_, rest.list());
+    builder_.CreateBr(done);
+    builder_.SetInsertPoint(done);
+  }
+
+  /// Runs one region after another for all chunks. Chunks that may not be in step each record the
+  /// region they wait for, and the earliest goes first, so that no stray barrier can hang the
+  /// group.
+  void runRegions() {
+    const Regions& regions = state_.regions;
+    Type* number = builder_.getInt32Ty();
+    const uint64_t waitsOffset = regions.inStep ? 0 : state_.chunk.add(4, Align(4));
+    auto sharedValues = [&] {
+      AllocaInst* values =
+          builder_.CreateAlloca(ArrayType::get(builder_.getInt8Ty(), regions.shared.bytes));
+      values->setAlignment(regions.shared.alignment);
+      return values;
+    };
+    AllocaInst* sharedIn = sharedValues();
+    AllocaInst* sharedOut = sharedValues();
+    Value* next = builder_.CreateAlloca(number);
+    Value* cursor = builder_.CreateAlloca(builder_.getPtrTy());
+    box_.begin.fill(builder_.getInt64(0));
+    if (form_.groupSize[0] != 0)
+      for (const auto [end, size] : zip(box_.end, form_.groupSize))
+        end = builder_.getInt64(size);
+
+    SmallVector<BasicBlock*> starts;
+    for (size_t index = 0; index < regions.functions.size(); ++index)
+      starts.push_back(createBlock(builder_, "region"));
+    BasicBlock* dispatch = createBlock(builder_, "dispatch");
+    BasicBlock* exit = createBlock(builder_, "exit");
+    builder_.CreateBr(starts.front());
+    builder_.SetInsertPoint(dispatch);
+    SwitchInst* choice = builder_.CreateSwitch(builder_.CreateLoad(number, next), exit);
+
+    for (uint32_t index = 0; index < starts.size(); ++index) {
+      if (index != 0)
+        choice->addCase(builder_.getInt32(index), starts[index]);
+      builder_.SetInsertPoint(starts[index]);
+      builder_.CreateMemCpy(sharedIn, sharedIn->getAlign(), sharedOut, sharedOut->getAlign(),
+                            regions.shared.bytes);
+      builder_.CreateStore(builder_.getInt32(Regions::finished), next);
+      builder_.CreateStore(box_.state, cursor);
+      forEachChunk([&](ChunkParameters chunk) {
+        chunk.sharedIn = sharedIn;
+        chunk.sharedOut = sharedOut;
+        chunk.state = builder_.CreateLoad(builder_.getPtrTy(), cursor);
+        builder_.CreateStore(
+            builder_.CreatePtrAdd(chunk.state, builder_.getInt64(state_.chunk.paddedBytes())),
+            cursor);
+        auto runInto = [&](Value* result) {
+          builder_.CreateStore(builder_.CreateCall(regions.functions[index], chunk.list()), result);
+        };
+        if (regions.inStep)
+          return runInto(next);
+        Value* waits = builder_.CreatePtrAdd(chunk.state, builder_.getInt64(waitsOffset));
+        Value* due = index == 0 ? builder_.getTrue()
+                                : builder_.CreateICmpEQ(builder_.CreateLoad(number, waits),
+                                                        builder_.getInt32(index));
+        emitIf(builder_, due, [&] { runInto(waits); });
+        Value* own = builder_.CreateLoad(number, waits);
+        builder_.CreateStore(
+            builder_.CreateBinaryIntrinsic(Intrinsic::umin, own, builder_.CreateLoad(number, next)),
+            next);
+      });
+      builder_.CreateBr(dispatch);
+    }
+    builder_.SetInsertPoint(exit);
+  }
+
+  KernelState& state_;
+  const Form& form_;
+  Function* general_;
+  /// The chunk's code, or its first region.
+  Function& model_;
+  IRBuilder<> builder_;
+  BoxParameters box_{};
+};
+
+} // namespace
+
+void emitLoop(IRBuilderBase& builder, Value* begin, Value* end, uint64_t step,
+              function_ref<void(Value*)> body) {
+  BasicBlock* before = builder.GetInsertBlock();
+  BasicBlock* loop = createBlock(builder, "loop");
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  PHINode* index = builder.CreatePHI(begin->getType(), 2);
+  index->addIncoming(begin, before);
+  body(index);
+  Value* next = builder.CreateNUWAdd(index, builder.getInt64(step));
+  index->addIncoming(next, builder.GetInsertBlock());
+  BasicBlock* after = createBlock(builder, "loop.end");
+  // Not `next < end` alone, so that a loop of one trip folds away without loop analysis.
+  const auto* first = dyn_cast<ConstantInt>(begin);
+  const auto* limit = dyn_cast<ConstantInt>(end);
+  const bool once = first && limit && limit->getZExtValue() - first->getZExtValue() <= step;
+  builder.CreateCondBr(once ? builder.getFalse() : builder.CreateICmpULT(next, end), loop, after);
+  builder.SetInsertPoint(after);
+}
+
+void emitIf(IRBuilderBase& builder, Value* condition, function_ref<void()> then,
+            function_ref<void()> otherwise) {
+  BasicBlock* whenTrue = createBlock(builder, "then");
+  BasicBlock* whenFalse = createBlock(builder, "else");
+  BasicBlock* after = createBlock(builder, "if.end");
+  builder.CreateCondBr(condition, whenTrue, whenFalse);
+  for (const auto& [block, body] : {std::pair(whenTrue, then), std::pair(whenFalse, otherwise)}) {
+    builder.SetInsertPoint(block);
+    body();
+    builder.CreateBr(after);
+  }
+  builder.SetInsertPoint(after);
+}
+
+SmallVector<Value*> BoxParameters::list() const {
+  SmallVector<Value*> values{arguments, launch, scratch, state};
+  for (const Value3& three : {group, size, origin, begin, end})
+    append_range(values, three);
+  return values;
+}
+
+Function* createBoxFunction(KernelState& state, Function* general) {
+  return BoxBuilder(state, general).build();
+}
+
+} // namespace lanewise::compiler
