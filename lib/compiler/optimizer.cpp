@@ -19,6 +19,8 @@ namespace {
 /// a private pointer can be a plain one that the built-in library made from either.
 struct LocalMemoryAliases : AnalysisInfoMixin<LocalMemoryAliases> {
   struct Result : AAResultBase {
+    Result() = default;
+
     static AliasResult alias(const MemoryLocation& a, const MemoryLocation& b, AAQueryInfo&,
                              const Instruction*) {
       auto apart = [](const MemoryLocation& local, const MemoryLocation& other) {
@@ -30,7 +32,7 @@ struct LocalMemoryAliases : AnalysisInfoMixin<LocalMemoryAliases> {
     }
   };
 
-  static Result run(Function&, FunctionAnalysisManager&) { return {}; }
+  static Result run(Function&, FunctionAnalysisManager&) { return Result(); }
 
   static inline AnalysisKey Key;
 };

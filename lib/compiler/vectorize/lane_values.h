@@ -3,6 +3,7 @@
 
 #include "compiler/vectorize/shape_analysis.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 
 namespace lanewise::compiler {

@@ -47,7 +47,7 @@ Value* replicate(LaneValues& lanes, Instruction& instruction) {
     for (const auto [operand, vector] : zip(copy->operands(), vectors))
       operand.set(vector ? lanes.extractLane(vector, operand->getType(), lane)
                          : lanes.affineLane(operand, lane));
-    copy->setAAMetadata({});
+    copy->setAAMetadata(AAMDNodes());
     builder.Insert(copy);
     if (result)
       result = lanes.insertLane(result, copy, lane);

@@ -2,6 +2,7 @@
 
 #include "compiler/primitives.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>

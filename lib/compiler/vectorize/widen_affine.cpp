@@ -76,7 +76,7 @@ private:
       copy->dropUBImplyingAttrsAndMetadata();
     }
     copy->setMetadata(speculatedMetadata, nullptr);
-    copy->setAAMetadata({});
+    copy->setAAMetadata(AAMDNodes());
     return builder_.Insert(copy, instruction_.getName());
   }
 

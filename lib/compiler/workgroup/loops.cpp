@@ -63,8 +63,8 @@ private:
         box_.group,     box_.size,   {zero, zero, zero}, box_.origin, nullptr};
     if (!form_.linear) {
       SmallVector<unsigned, 3> outermostFirst{2, 1, 0};
-      std::stable_partition(outermostFirst.begin(), outermostFirst.end(),
-                            [&](unsigned dimension) { return dimension != form_.laneDimension; });
+      erase(outermostFirst, form_.laneDimension);
+      outermostFirst.push_back(form_.laneDimension);
       return nestLoops(outermostFirst, chunk, body);
     }
     Value3 last = box_.end;

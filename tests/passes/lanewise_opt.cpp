@@ -1,0 +1,61 @@
+// Runs the compiler's passes by name on textual IR, for the lit tests.
+#include "compiler/kernel_compiler.h"
+#include "compiler/kernel_pipeline.h"
+#include "compiler/optimizer.h"
+#include "compiler/target.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/SourceMgr.h>
+
+using namespace llvm;
+using namespace lanewise::compiler;
+
+namespace {
+
+cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<module>"));
+cl::list<std::string> passes("run", cl::CommaSeparated,
+                             cl::desc("Passes to run on each function that is not internal"));
+cl::opt<std::string> cpu("cpu", cl::init("x86-64-v3"));
+cl::opt<unsigned> width("width", cl::init(4));
+cl::opt<unsigned> rows("rows", cl::init(1));
+cl::opt<bool> masked("masked-form");
+cl::opt<bool> speculative("speculative-form");
+cl::list<uint64_t> argumentOffsets("argument-offsets", cl::CommaSeparated);
+
+const ExitOnError orExit("lanewise-opt: ");
+
+void runPasses(Function& function, const Target& target) {
+  Optimizer optimizer(target);
+  const std::vector<uint64_t> offsets(argumentOffsets.begin(), argumentOffsets.end());
+  KernelState state{target, optimizer, &function, analyzeKernel(function), offsets};
+  state.form = {.width = width, .rows = rows, .masked = masked, .speculative = speculative};
+  for (const std::string& name : passes)
+    if (!runKernelPass(name, state))
+      orExit(createStringError("no pass is named '" + name + "'"));
+}
+
+} // namespace
+
+int main(int count, char** arguments) {
+  cl::ParseCommandLineOptions(count, arguments);
+  LLVMContext context;
+  SMDiagnostic problem;
+  const std::unique_ptr<Module> module = parseIRFile(input, problem, context);
+  if (!module) {
+    problem.print(arguments[0], errs());
+    return 1;
+  }
+  const std::unique_ptr<Target> target = orExit(Target::create(cpu));
+  target->adopt(*module);
+  SmallVector<Function*> kernels;
+  for (Function& function : *module)
+    if (!function.isDeclaration() && !function.hasLocalLinkage())
+      kernels.push_back(&function);
+  for (Function* kernel : kernels)
+    runPasses(*kernel, *target);
+  outs() << *module;
+  return verifyModule(*module, &errs()) ? 1 : 0;
+}
