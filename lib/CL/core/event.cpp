@@ -1,0 +1,193 @@
+#include "CL/core/event.h"
+
+#include "CL/core/queue.h"
+#include "CL/core/trace.h"
+
+namespace lanewise::core {
+
+struct Event::Listener {
+  Ref<Event> event;
+  Callback callback;
+  void* data;
+  /// The status to wait for, and then the one to report.
+  cl_int status;
+  Listener* next = nullptr;
+};
+
+/// Runs event callbacks. They are the application's code, which may block, take the locks that a
+/// waiting thread holds, or mind which stack it is on, so they stay off the threads that compute.
+class CallbackThread {
+public:
+  using Listener = Event::Listener;
+
+  void start() {
+    const std::lock_guard lock(mutex_);
+    if (!started_)
+      exec::startThread("lanewise-events", [this] { serve(); });
+    started_ = true;
+  }
+
+  void post(Listener* listener) {
+    listener->next = nullptr;
+    const std::lock_guard lock(mutex_);
+    *std::exchange(end_, &listener->next) = listener;
+    posted_.set();
+  }
+
+private:
+  void serve() {
+    for (;;) {
+      posted_.sleep();
+      std::unique_lock lock(mutex_);
+      posted_.reset();
+      Listener* next = std::exchange(first_, nullptr);
+      end_ = &first_;
+      lock.unlock();
+      while (next) {
+        const std::unique_ptr<Listener> listener(std::exchange(next, next->next));
+        try {
+          listener->callback(listener->event.get(), listener->status, listener->data);
+        } catch (const std::exception&) {
+          reportException(&listener->event->context(), "an event callback");
+        }
+      }
+    }
+  }
+
+  exec::Mutex mutex_;
+  exec::Flag posted_;
+  bool started_ = false;
+  Listener* first_ = nullptr;
+  Listener** end_ = &first_;
+};
+
+void ReadyList::unblock(Command& command) {
+  if (--command.obstacles_ == 0)
+    *std::exchange(end_, &command.nextReady_) = &command;
+}
+
+Command* ReadyList::submitOthers() {
+  for (Command* next = first_ ? first_->nextReady_ : nullptr; next;)
+    exec::Pool::instance().submit(*std::exchange(next, next->nextReady_));
+  return first_;
+}
+
+Event::Event(Context& context) : Event(context, CL_COMMAND_USER) {}
+
+Event::Event(Context& context, cl_command_type type) : context_(context), type_(type) {}
+
+Event::~Event() = default;
+
+void Event::addCallback(cl_int trigger, Callback callback, void* data) {
+  if (status() > trigger) {
+    exec::perProcess<CallbackThread>().start();
+    auto listener = std::make_unique<Listener>(Listener{this, callback, data, trigger});
+    const std::lock_guard lock(context_->schedule);
+    // Announced before the check, so that setRunning() can't slip between the two unseen.
+    hasListeners_.store(true);
+    if (status_.load() > trigger) {
+      listener->next = listeners_;
+      listeners_ = listener.release();
+      return;
+    }
+  }
+  const cl_int current = status();
+  callback(this, current < 0 ? current : trigger, data);
+}
+
+void Event::dispatchCallbacks(cl_int status) {
+  Listener* due = nullptr;
+  for (Listener** link = &listeners_; *link;) {
+    if (status > (*link)->status) {
+      link = &(*link)->next;
+      continue;
+    }
+    // Moving them from one list to the other restores the order in which they were added.
+    Listener* const listener = std::exchange(*link, (*link)->next);
+    listener->next = std::exchange(due, listener);
+    if (status < 0)
+      listener->status = status;
+  }
+  while (due)
+    exec::perProcess<CallbackThread>().post(std::exchange(due, due->next));
+}
+
+void Event::setRunning() {
+  status_.store(CL_RUNNING);
+  if (hasListeners_.load()) {
+    const std::lock_guard lock(context_->schedule);
+    dispatchCallbacks(CL_RUNNING);
+  }
+}
+
+void Event::end(cl_int status, ReadyList& ready) {
+  status_.store(status, std::memory_order_release);
+  for (const auto& [command, explicitly] : dependents_) {
+    command->dependencyFailed_ |= explicitly && status < 0;
+    ready.unblock(*command);
+  }
+  dependents_.clear();
+  if (listeners_)
+    dispatchCallbacks(status);
+}
+
+void Event::wait(Command* ready) {
+  if (!ended_.isSet())
+    exec::Pool::instance().wait(ended_, interest_, ready);
+}
+
+void Event::setUserStatus(cl_int status) {
+  // A thread that sees the new status may release the event before this returns.
+  const Ref<Event> self(this);
+  ReadyList ready;
+  {
+    const std::lock_guard lock(context_->schedule);
+    require(this->status() > CL_COMPLETE, CL_INVALID_OPERATION, "the status is already set");
+    end(status, ready);
+  }
+  ended_.set();
+  if (Command* first = ready.submitOthers())
+    exec::Pool::instance().submit(*first);
+}
+
+Command::Command(Queue& queue, cl_command_type type)
+    : Event(queue.context(), type), queue_(queue) {}
+
+Command::~Command() = default;
+
+std::string_view Command::name() const {
+  return commandName(type());
+}
+
+exec::Task* Command::run(exec::Runner& runner) noexcept {
+  cl_int status = dependencyFailed_ ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
+  const bool timed = times_.queued != 0;
+  if (!dependencyFailed_) {
+    if (timed)
+      times_.started = exec::now().count();
+    setRunning();
+    try {
+      execute(runner);
+    } catch (...) {
+      status = reportException(&context(), name(), CL_OUT_OF_RESOURCES);
+      queue_->recordFailure(status);
+    }
+    if (timed) {
+      times_.ended = exec::now().count();
+      trace::record("command", name(), times_.started, times_.ended);
+    }
+  }
+  discard();
+
+  ReadyList ready;
+  {
+    const std::lock_guard lock(context().schedule);
+    queue_->remove(*this, ready);
+    end(status, ready);
+  }
+  ended_.set();
+  drop();
+  return ready.submitOthers();
+}
+
+} // namespace lanewise::core

@@ -1,0 +1,132 @@
+#include "CL/core/launch.h"
+
+#include "CL/core/trace.h"
+#include "CL/jit/printf_buffer.h"
+#include "abi/launch_plan.h"
+
+namespace lanewise::core {
+namespace {
+
+/// Finding code that is already there takes less than this, and stays off the timeline.
+constexpr uint64_t codeGenerationNanoseconds = 50'000;
+
+class LaunchCommand final : public Command {
+public:
+  LaunchCommand(Queue& queue, cl_command_type type, const Kernel& kernel, const Range& range)
+      : Command(queue, type) {
+    const Device& device = queue.device();
+    const Program::KernelCode& code = kernel.codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
+    program_ = code.program;
+    info_ = &code.kernel->info();
+    launch_ = shapeLaunch(*info_, range, device);
+    arguments_.emplace(kernel.snapshot(arena_));
+    launch_.localArgumentBytes = arguments_->paddedLocalBytes;
+    const uint64_t localBytes = info_->traits.localBytes + arguments_->localBytes;
+    require(localBytes <= localMemoryBytes, CL_OUT_OF_RESOURCES, "kernel '", info_->name,
+            "' needs ", localBytes, " bytes of local memory, and the device has ",
+            localMemoryBytes);
+    if (range.isEmpty())
+      return;
+
+    const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
+    const jit::Variant& variant = code.kernel->variantFor(launch_);
+    entry_ = variant.entry;
+    tiles_ = abi::planTiles(variant.code, launch_, device.computeUnits());
+    scratchBytes_ = abi::scratchBytes(variant.code, launch_);
+    require(scratchBytes_ <= maxAllocationBytes(), CL_OUT_OF_RESOURCES, "a work-group of kernel '",
+            info_->name, "' needs ", scratchBytes_,
+            " bytes of private and local memory, and the limit is ", maxAllocationBytes());
+  }
+
+private:
+  void execute(exec::Runner& runner) override {
+    std::optional<jit::PrintfBuffer> output;
+    if (info_->usesPrintf)
+      launch_.host = &output.emplace();
+    runner.forEach(tiles_, scratchBytes_, [this](void* scratch, uint64_t first, uint64_t last) {
+      entry_(arguments_->block, &launch_, scratch, first, last);
+    });
+    if (output)
+      output->flush();
+  }
+
+  void discard() noexcept override {
+    arguments_.reset();
+    arena_.release();
+    program_.reset();
+  }
+
+  std::string_view name() const override { return info_->name; }
+
+  std::shared_ptr<jit::Program> program_;
+  const abi::KernelInfo* info_;
+  abi::KernelEntry entry_ = nullptr;
+  abi::Launch launch_;
+  uint64_t tiles_ = 0;
+  uint64_t scratchBytes_ = 0;
+  /// Ordinary arguments fit in here, so a launch is one allocation.
+  std::array<std::byte, 320> room_;
+  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size(),
+                                             std::pmr::new_delete_resource()};
+  std::optional<Kernel::Snapshot> arguments_;
+};
+
+void checkLocalSize(const abi::KernelInfo& kernel, const abi::Launch& launch, bool isEmpty) {
+  const abi::Size3& local = launch.localSize;
+  const abi::Size3& required = kernel.requiredWorkGroupSize;
+  require(required[0] == 0 || local == required, CL_INVALID_WORK_GROUP_SIZE, "kernel '",
+          kernel.name, "' requires a local size of ", required[0], " x ", required[1], " x ",
+          required[2]);
+  for (unsigned i = 0; i < 3; ++i) {
+    require(local[i] != 0, CL_INVALID_WORK_GROUP_SIZE, "the local size is 0 in dimension ", i);
+    require(local[i] <= abi::maxWorkGroupSize, CL_INVALID_WORK_ITEM_SIZE, "the local size ",
+            local[i], " in dimension ", i, " is over the limit of ", abi::maxWorkGroupSize);
+    require(isEmpty || !kernel.uniformWorkGroups || launch.globalSize[i] % local[i] == 0,
+            CL_INVALID_WORK_GROUP_SIZE, "the local size ", local[i],
+            " does not divide the global size ", launch.globalSize[i], " in dimension ", i,
+            ", and kernel '", kernel.name, "' was built for uniform work-groups");
+  }
+  const uint64_t items = local[0] * local[1] * local[2];
+  require(items <= abi::maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE, "a work-group of ", items,
+          " work-items is over the limit of ", abi::maxWorkGroupSize);
+}
+
+} // namespace
+
+abi::Launch shapeLaunch(const abi::KernelInfo& kernel, const Range& range, const Device& device) {
+  require(range.dimensions >= 1 && range.dimensions <= 3, CL_INVALID_WORK_DIMENSION,
+          "a range has 1 to 3 dimensions, not ", range.dimensions);
+  abi::Launch launch{.workDim = range.dimensions};
+  const bool isEmpty = range.isEmpty();
+  uint64_t items = 1;
+  for (unsigned i = 0; i < range.dimensions && !isEmpty; ++i) {
+    launch.globalSize[i] = range.global[i];
+    launch.globalOffset[i] = range.offset ? range.offset[i] : 0;
+    require(!__builtin_mul_overflow(items, range.global[i], &items), CL_INVALID_GLOBAL_WORK_SIZE,
+            "the number of work-items does not fit in a size_t");
+    require(launch.globalOffset[i] <= SIZE_MAX - range.global[i], CL_INVALID_GLOBAL_OFFSET,
+            "the offset plus the global size does not fit in a size_t in dimension ", i);
+  }
+
+  if (range.local) {
+    std::copy_n(range.local, range.dimensions, launch.localSize.begin());
+  } else if (kernel.requiredWorkGroupSize[0] != 0) {
+    std::copy_n(kernel.requiredWorkGroupSize.begin(), range.dimensions, launch.localSize.begin());
+  } else {
+    launch.localSize = abi::defaultLocalSize(kernel.traits, launch.globalSize,
+                                             kernel.uniformWorkGroups, device.computeUnits());
+    return launch;
+  }
+  // Applications that round the local size down to an empty range's mean no harm.
+  if (isEmpty && std::ranges::count(launch.localSize, 0) != 0)
+    return {.workDim = range.dimensions};
+  checkLocalSize(kernel, launch, isEmpty);
+  return launch;
+}
+
+Ref<Command> makeLaunch(Queue& queue, cl_command_type type, const Kernel& kernel,
+                        const Range& range) {
+  return new LaunchCommand(queue, type, kernel, range);
+}
+
+} // namespace lanewise::core

@@ -1,0 +1,166 @@
+#include "CL/core/trace.h"
+
+#include "CL/exec/sync.h"
+#include "abi/settings.h"
+
+#include <CL/cl_ext.h>
+#include <fcntl.h>
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+#include <string>
+
+namespace lanewise::core {
+namespace {
+
+/// The file is a JSON array after every write, so a crash loses nothing. Processes that have it
+/// open at the same time, such as the ranks of an MPI job, share it.
+class TraceFile {
+public:
+  TraceFile() {
+    const std::string& path = abi::settings().trace;
+    // The low descriptors are left to a host that has closed its standard streams.
+    const int opened = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    file_ = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, 3);
+    if (file_ < 0)
+      std::fprintf(stderr, "lanewise: LANEWISE_TRACE: cannot write %s: %s\n", path.c_str(),
+                   std::strerror(errno));
+    if (opened >= 0)
+      close(opened);
+    if (file_ < 0)
+      return;
+    lock(writingByte, F_WRLCK, F_OFD_SETLKW);
+    if (lock(inUseByte, F_WRLCK, F_OFD_SETLK) && ftruncate(file_, 0) == 0)
+      put("[\n]\n", 0);
+    lock(inUseByte, F_RDLCK, F_OFD_SETLK);
+    lock(writingByte, F_UNLCK, F_OFD_SETLK);
+  }
+  TraceFile(const TraceFile&) = delete;
+  TraceFile& operator=(const TraceFile&) = delete;
+  ~TraceFile() {
+    if (file_ >= 0)
+      close(file_);
+  }
+
+  void append(const std::string& entry) {
+    if (file_ < 0)
+      return;
+    const std::string text = ",\n" + entry + "\n]\n";
+    const std::lock_guard guard(mutex_);
+    lock(writingByte, F_WRLCK, F_OFD_SETLKW);
+    // The entry takes the place of the closing "\n]\n".
+    if (const off_t end = lseek(file_, 0, SEEK_END) - 3; end > 0)
+      put(std::string_view(text).substr(end == 1 ? 1 : 0), end);
+    lock(writingByte, F_UNLCK, F_OFD_SETLK);
+  }
+
+private:
+  static constexpr off_t writingByte = 0;
+  static constexpr off_t inUseByte = 1;
+
+  bool lock(off_t byte, short type, int command) const {
+    struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+    return fcntl(file_, command, &range) == 0;
+  }
+
+  void put(std::string_view text, off_t offset) const {
+    [[maybe_unused]] const ssize_t written = pwrite(file_, text.data(), text.size(), offset);
+  }
+
+  int file_;
+  exec::Mutex mutex_;
+};
+
+std::string quoted(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\')
+      result += '\\';
+    result += static_cast<unsigned char>(letter) < ' ' ? '?' : letter;
+  }
+  return result + '"';
+}
+
+/// Written by hand, since printf would use the locale's decimal point.
+std::string microseconds(uint64_t nanoseconds) {
+  return std::to_string(nanoseconds / 1000) + '.' +
+         std::to_string(1000 + nanoseconds % 1000).substr(1);
+}
+
+} // namespace
+
+std::string_view commandName(cl_command_type type) {
+  // In the order of their codes, from CL_COMMAND_NDRANGE_KERNEL to CL_COMMAND_SVM_MIGRATE_MEM.
+  static constexpr std::string_view names[] = {"kernel",
+                                               "task",
+                                               "native kernel",
+                                               "read buffer",
+                                               "write buffer",
+                                               "copy buffer",
+                                               "read image",
+                                               "write image",
+                                               "copy image",
+                                               "copy image to buffer",
+                                               "copy buffer to image",
+                                               "map buffer",
+                                               "map image",
+                                               "unmap",
+                                               "marker",
+                                               "acquire",
+                                               "release",
+                                               "read buffer box",
+                                               "write buffer box",
+                                               "copy buffer box",
+                                               "user event",
+                                               "barrier",
+                                               "migrate",
+                                               "fill buffer",
+                                               "fill image",
+                                               "SVM free",
+                                               "SVM copy",
+                                               "SVM fill",
+                                               "SVM map",
+                                               "SVM unmap",
+                                               "SVM migrate"};
+  static_assert(std::size(names) == CL_COMMAND_SVM_MIGRATE_MEM - CL_COMMAND_NDRANGE_KERNEL + 1);
+  static constexpr std::string_view usmNames[] = {"USM fill", "USM copy", "USM migrate",
+                                                  "USM advise"};
+  return type >= CL_COMMAND_MEMFILL_INTEL ? usmNames[type - CL_COMMAND_MEMFILL_INTEL]
+                                          : names[type - CL_COMMAND_NDRANGE_KERNEL];
+}
+
+namespace trace {
+
+bool enabled() {
+  static const bool wanted = !abi::settings().trace.empty();
+  return wanted;
+}
+
+void record(const char* category, std::string_view name, uint64_t begin, uint64_t end) noexcept {
+  if (!enabled())
+    return;
+  try {
+    exec::perProcess<TraceFile>().append(
+        R"({"ph":"X","cat":)" + quoted(category) + R"(,"name":)" + quoted(name) + R"(,"ts":)" +
+        microseconds(begin) + R"(,"dur":)" + microseconds(end - begin) + R"(,"pid":)" +
+        std::to_string(getpid()) + R"(,"tid":)" + std::to_string(gettid()) + "}");
+  } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the timeline lacks one span.
+  }
+}
+
+Span::Span(const char* category, std::string_view name, uint64_t shortest)
+    : category_(category), name_(name), shortest_(shortest),
+      begin_(enabled() ? exec::now().count() : 0) {}
+
+Span::~Span() {
+  if (begin_ == 0)
+    return;
+  if (const uint64_t end = exec::now().count(); end - begin_ >= shortest_)
+    record(category_, name_, begin_, end);
+}
+
+} // namespace trace
+} // namespace lanewise::core

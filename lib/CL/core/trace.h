@@ -1,0 +1,37 @@
+// The timeline that LANEWISE_TRACE asks for, in the Trace Event format that Perfetto opens.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstdint>
+#include <string_view>
+
+namespace lanewise::core {
+
+/// A command type in words, such as "read buffer".
+std::string_view commandName(cl_command_type type);
+
+namespace trace {
+
+bool enabled();
+
+/// Adds a span to the calling thread's track, if tracing is on. Times are from exec::now().
+void record(const char* category, std::string_view name, uint64_t begin, uint64_t end) noexcept;
+
+/// Records its own lifetime, if that is at least `shortest` nanoseconds.
+class Span {
+public:
+  Span(const char* category, std::string_view name, uint64_t shortest = 0);
+  Span(const Span&) = delete;
+  Span& operator=(const Span&) = delete;
+  ~Span();
+
+private:
+  const char* category_;
+  std::string_view name_;
+  uint64_t shortest_;
+  uint64_t begin_;
+};
+
+} // namespace trace
+} // namespace lanewise::core

@@ -1,0 +1,118 @@
+#include "CL/exec/limits.h"
+
+#include "abi/settings.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <memory>
+#include <sstream>
+#include <string>
+
+namespace lanewise::exec {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Room for the 8192 CPUs that Linux supports.
+using CpuMask = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
+
+/// The start of a small file, or nothing if it can't be read.
+std::istringstream contents(const fs::path& path) {
+  std::array<char, 8192> text; // NOLINT(*-member-init)
+  size_t size = 0;
+  if (FILE* file = std::fopen(path.c_str(), "re")) {
+    size = std::fread(text.data(), 1, text.size(), file);
+    std::fclose(file);
+  }
+  std::istringstream stream(std::string(text.data(), size));
+  stream.imbue(std::locale::classic());
+  return stream;
+}
+
+// "No limit" is written as "max" or -1, and neither gets past these two.
+void applyQuota(CgroupLimits& limits, std::istream&& quotaText, std::istream* periodText) {
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (quotaText >> quota && (periodText ? *periodText : quotaText) >> period && quota > 0 &&
+      period > 0)
+    limits.cpus = std::min<uint64_t>(limits.cpus, (quota - 1) / period + 1);
+}
+
+void applyMemory(CgroupLimits& limits, std::istream&& text) {
+  if (int64_t bytes = 0; text >> bytes && bytes > 0)
+    limits.memoryBytes = std::min<uint64_t>(limits.memoryBytes, bytes);
+}
+
+CpuList affinity() {
+  // The main thread's mask stands for the process: the caller may be one that the host has pinned.
+  CpuMask mask{};
+  sched_getaffinity(getpid(), sizeof mask, mask.data());
+  CpuList cpus;
+  const size_t count = CPU_COUNT_S(sizeof mask, mask.data());
+  for (unsigned cpu = 0; cpus.size() < count; ++cpu)
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data()))
+      cpus.push_back(cpu);
+  return cpus;
+}
+
+Limits readLimits() {
+  const CgroupLimits cgroup = readCgroupLimits("/");
+  Limits result{.cpus = affinity()};
+  const uint64_t allowed = std::min<uint64_t>(result.cpus.size(), cgroup.cpus);
+  const uint64_t chosen = abi::settings().threads;
+  result.threads = std::max<uint64_t>(chosen != 0 ? chosen : allowed, 1);
+  result.memoryBytes =
+      std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cgroup.memoryBytes);
+  return result;
+}
+
+} // namespace
+
+CgroupLimits readCgroupLimits(const fs::path& root) {
+  CgroupLimits limits;
+  std::istringstream groups = contents(root / "proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string path;
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, path)) {
+    auto has = [&](const char* name) {
+      return ("," + controllers + ",").find("," + std::string(name) + ",") != std::string::npos;
+    };
+    // A container may mount its own group as the root, so missing folders on the way are normal.
+    for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
+      const fs::path folder = root / "sys/fs/cgroup" / controllers / group;
+      if (controllers.empty()) {
+        applyQuota(limits, contents(folder / "cpu.max"), nullptr);
+        applyMemory(limits, contents(folder / "memory.max"));
+      }
+      if (has("cpu")) {
+        std::istringstream period = contents(folder / "cpu.cfs_period_us");
+        applyQuota(limits, contents(folder / "cpu.cfs_quota_us"), &period);
+      }
+      if (has("memory"))
+        applyMemory(limits, contents(folder / "memory.limit_in_bytes"));
+      if (group.empty())
+        break;
+    }
+  }
+  return limits;
+}
+
+const Limits& limits() {
+  static const auto* const result = new Limits(readLimits());
+  return *result;
+}
+
+void bindThread(const CpuList& cpus) {
+  CpuMask mask{};
+  for (const unsigned cpu : cpus)
+    CPU_SET_S(cpu, sizeof mask, mask.data());
+  sched_setaffinity(0, sizeof mask, mask.data());
+}
+
+} // namespace lanewise::exec
