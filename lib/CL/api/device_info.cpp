@@ -372,6 +372,8 @@ void answerIdentity(const Device& device, cl_device_info query, const Info& info
   case CL_DEVICE_OPENCL_C_VERSION:
     // The newest version that has no optional feature which the device lacks.
     return info.putText("OpenCL C 1.2 Lanewise");
+  case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+    return info.put<cl_version>(CL_MAKE_VERSION(1, 2, 0));
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
     return info.putArray<cl_name_version>(versionsOf("OpenCL C", abi::languageVersions));
   case CL_DEVICE_OPENCL_C_FEATURES:
