@@ -208,7 +208,7 @@ Value* emitSubGroupFunction(Builder& builder, const Call& call, StringRef name) 
     return emitShuffleOfTwo(builder, call, name == "shuffle_up");
   if (Value* lane = sourceLane(builder, call, name))
     return shuffle(builder, call[0], lane);
-  if (name.starts_with("block_"))
+  if (name.starts_with("block_read") || name.starts_with("block_write"))
     return emitBlockAccess(builder, call, name.starts_with("block_write"));
   return builder.callLibrary(call.name, call.arguments);
 }

@@ -70,10 +70,10 @@ static constant real erfcTerms[] = {0x1.058672p+0,  -0x1.5fd39p-1,  0x1.1e2dbp-2
 #else
 
 /// Add up to ln(2). The first times an exponent is exact.
-static constant real ln2Parts[] = {0x1.62e42fefa4p-1, -0x1.8432a1b0e2634p-43};
+static constant real ln2Parts[] = {0x1.62e42fefa3p-1, 0x1.3de6af278ece6p-42};
 
 /// Add up to log10(2), likewise.
-static constant real log10Of2Parts[] = {0x1.34413509f8p-2, -0x1.80433b83b532ap-44};
+static constant real log10Of2Parts[] = {0x1.34413509f7p-2, 0x1.3fde623e2566bp-43};
 
 /// Add up to pi.
 static constant real piParts[] = {0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53,
@@ -125,8 +125,8 @@ static constant real wideLogTerms[] = {
 
 /// For |x| <= pi/2, sin(x) = x + x^3 P(x^2).
 static constant real sinTerms[] = {
-    -0x1.55555555554a8p-3,  0x1.111111110a54cp-7,  -0x1.a01a019a63e5fp-13, 0x1.71de38061fadbp-19,
-    -0x1.ae63557c6b342p-26, 0x1.60e6b7826a01cp-33, -0x1.9f142db6a263cp-41};
+    -0x1.5555555555555p-3,  0x1.11111111110c8p-7,  -0x1.a01a01a014d6fp-13, 0x1.71de3a52a0b17p-19,
+    -0x1.ae6454d4747a3p-26, 0x1.6123cd0752982p-33, -0x1.ae43847ad2b66p-41, 0x1.8832aa1b24bb5p-49};
 
 /// For |x| <= pi/4, sin(x) = x + x^3 P(x^2).
 static constant real nearSinTerms[] = {-0x1.5555555555548p-3,  0x1.111111110f73p-7,
@@ -134,9 +134,13 @@ static constant real nearSinTerms[] = {-0x1.5555555555548p-3,  0x1.111111110f73p
                                        -0x1.ae5e4b8482bb1p-26, 0x1.5d8b55d22080ap-33};
 
 /// For |x| <= pi/4, cos(x) = 1 + x^2 P(x^2).
-static constant real nearCosTerms[] = {-0x1.fffffffffff96p-2,  0x1.555555554f057p-5,
-                                       -0x1.6c16c1640554p-10,  0x1.a019f817fba74p-16,
-                                       -0x1.27df442682c05p-22, 0x1.1b8b0a9009efdp-29};
+static constant real nearCosTerms[] = {-0x1p-1,
+                                       0x1.555555555554bp-5,
+                                       -0x1.6c16c16c15015p-10,
+                                       0x1.a01a019c8f254p-16,
+                                       -0x1.27e4f7f1914aep-22,
+                                       0x1.1ee9dbcf000dap-29,
+                                       -0x1.8fa6848b36e3dp-37};
 
 /// For |x| <= 1/2, asin(x) = x + x^3 P(x^2).
 static constant real asinTerms[] = {

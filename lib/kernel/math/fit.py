@@ -10,7 +10,7 @@ import math
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from decimal import Decimal, getcontext, localcontext
+from decimal import ROUND_DOWN, ROUND_HALF_EVEN, Decimal, getcontext, localcontext
 from fractions import Fraction
 from pathlib import Path
 
@@ -166,13 +166,13 @@ def fits(is_double: bool) -> Iterator[Fit]:
 
     # The margins are for the error in choosing the nearest multiple of a period.
     margin = Decimal("1.000001" if is_double else "1.006")
-    yield odd_fit("sinTerms", "For |x| <= pi/2, sin(x)", pick(4, 7), PI / 2 * margin, sin)
+    yield odd_fit("sinTerms", "For |x| <= pi/2, sin(x)", pick(4, 8), PI / 2 * margin, sin)
     limit = PI / 4 * margin**2
     yield odd_fit("nearSinTerms", "For |x| <= pi/4, sin(x)", pick(3, 6), limit, sin)
     yield Fit(
         "nearCosTerms",
         "For |x| <= pi/4, cos(x) = 1 + x^2 P(x^2)",
-        pick(3, 6),
+        pick(3, 7),
         zero,
         limit * limit,
         lambda z: (cos(z.sqrt()) - 1) / z,
@@ -262,9 +262,9 @@ def remez(basis: list[list[Decimal]], targets: list[Decimal]) -> list[Decimal]:
     return result
 
 
-def rounded(value: Decimal, bits: int) -> Decimal:
+def rounded(value: Decimal, bits: int, mode: str = ROUND_HALF_EVEN) -> Decimal:
     unit = Decimal(2) ** (math.frexp(value)[1] - bits)
-    return (value / unit).to_integral_value() * unit
+    return (value / unit).to_integral_value(mode) * unit
 
 
 def coefficients(fit: Fit, bits: int) -> list[Decimal]:
@@ -295,9 +295,11 @@ def array(name: str, comment: str, values: list[Decimal]) -> str:
 
 
 def pieces(value: Decimal, widths: list[int]) -> list[Decimal]:
+    """A piece that is shorter than the next is cut, so that the two have one sign."""
     result: list[Decimal] = []
     for bits in widths:
-        result.append(rounded(value - sum(result), bits))
+        mode = ROUND_DOWN if bits < widths[-1] else ROUND_HALF_EVEN
+        result.append(rounded(value - sum(result), bits, mode))
     return result
 
 

@@ -1,7 +1,7 @@
 // Powers and roots.
 #include "kernel/math/exponential.h"
 
-/// log(x) with about 12 bits to spare, since pow multiplies its error by up to the largest
+/// log(x) with some bits to spare, since pow multiplies its error by up to the largest
 /// exponent. The series is that of 2 atanh(s), as in logarithm.cl. Its first two terms are kept
 /// exact.
 HELPER Wide wideLog(real x) {
@@ -10,21 +10,18 @@ HELPER Wide wideLog(real x) {
   const real inverse = 1 / (factors.mantissa + 1);
   const real s = f * inverse;
   const real sError = fused(-s, f, mad(-2, s, f)) * inverse;
-  const Wide square = exactProduct(s, s);
-  const real z = square.high;
+  const real z = s * s;
+  const real cube = s * z;
 #if REAL_BITS == 32
-  // With a smaller range of exponents, float can afford to round the second term.
-  const real tail = s * z * mad(z, POLYNOMIAL(wideLogTerms, z), twoThirdsParts[0]);
+  // With its smaller exponents, float can afford to round the second term.
   const real high = 2 * s;
-  const real low = mad(sError, mad(2, z, 2), tail);
+  const real tail = cube * mad(z, POLYNOMIAL(wideLogTerms, z), twoThirdsParts[0]);
 #else
-  const Wide cube = exactProduct(s, z);
-  const real high = mad(cube.high, twoThirdsParts[0], 2 * s);
-  real low = fused(cube.high, twoThirdsParts[0], 2 * s - high);
-  low = mad(mad(s, square.low, cube.low), twoThirdsParts[0], low);
-  low = mad(2 * sError, mad(z, z, z) + 1, low);
-  low = mad(cube.high, mad(z, POLYNOMIAL(wideLogTerms, z), twoThirdsParts[1]), low);
+  const real high = mad(cube, twoThirdsParts[0], 2 * s);
+  const real tail = mad(cube, mad(z, POLYNOMIAL(wideLogTerms, z), twoThirdsParts[1]),
+                        fused(cube, twoThirdsParts[0], 2 * s - high));
 #endif
+  const real low = mad(sError, mad(2, z, 2), tail);
   const Wide sum = orderedSum(factors.exponent * ln2Parts[0], high);
   return (Wide){sum.high, mad(factors.exponent, ln2Parts[1], sum.low) + low};
 }

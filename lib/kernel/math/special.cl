@@ -57,9 +57,8 @@ HELPER double inverseGammaExcess(double t) {
 /// Steps from gamma(1 + t) to gamma(x) by factors that are all exact, in a product of twice the
 /// precision. That is slow for a large x, but every step is as accurate as the first.
 EXPORT double tgamma(double x) {
-  // Beyond these, the result overflows or underflows.
-  const double bounded = atMost(atLeast(x, -190), 172);
-  const double whole = rint(bounded);
+  // Beyond these limits the result overflows or underflows, and only its sign matters.
+  const double whole = atMost(atLeast(rint(x), isOddInteger(rint(x)) ? -191 : -190), 172);
   const double t = x - rint(x);
   const bool isRising = whole > 0;
   const double start = fabs(whole) > 20 ? 0x1p-300 : 1;
