@@ -34,7 +34,7 @@ constexpr std::string_view images = "__opencl_c_images";
 constexpr std::string_view subGroups = "__opencl_c_subgroups";
 constexpr std::string_view floatAtomics = "cl_ext_float_atomics";
 constexpr std::string_view dotProduct = "cl_khr_integer_dot_product";
-constexpr std::string_view bfloat16 = "SPV_KHR_bfloat16";
+constexpr std::string_view bfloat16 = bfloat16Extension;
 
 constexpr Feature table[] = {
     extension("cl_khr_byte_addressable_store"),

@@ -62,6 +62,9 @@ bool isFeature(std::string_view name);
 /// Every capability in the table, whether or not it is disabled.
 std::span<const SpirvCapability> allSpirvCapabilities();
 
+/// The one feature that the translator has to confirm before the device reports it.
+inline constexpr std::string_view bfloat16Extension = "SPV_KHR_bfloat16";
+
 inline constexpr cl_version languageVersions[] = {
     CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0),
     CL_MAKE_VERSION(3, 0, 0)};

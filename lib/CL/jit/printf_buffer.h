@@ -13,6 +13,7 @@ class PrintfBuffer {
 public:
   /// Keeps as much of `text` as fits in abi::printfBufferBytes. Returns whether all of it did.
   bool append(std::string_view text);
+  bool isFull();
 
   /// Writes the output to stdout and forgets it. Call this before the launch's event completes.
   void flush();

@@ -1,0 +1,72 @@
+#include "CL/jit/compiled_kernel.h"
+
+#include "CL/jit/background.h"
+#include "CL/jit/compiler_client.h"
+#include "CL/jit/worker_process.h"
+#include "abi/launch_plan.h"
+#include "abi/wire.h"
+
+namespace lanewise::jit {
+
+const Variant& CompiledKernel::variantFor(const abi::Launch& launch) {
+  const abi::Specialization any;
+  const auto wanted = code_.optimize ? abi::specializationFor(info_.traits, launch) : any;
+  if (slotCount_ == 0)
+    compileFirst(wanted);
+  const Slot* slot = find(wanted);
+  if (slot && slot->ready)
+    return slot->variant;
+  if (!slot && wanted != any && slotCount_ < slots_.size())
+    compileLater(wanted);
+  return *newest_;
+}
+
+const CompiledKernel::Slot* CompiledKernel::find(const abi::Specialization& wanted) const {
+  for (const Slot& slot : std::span(slots_).first(slotCount_))
+    if (slot.specialization == wanted)
+      return &slot;
+  return nullptr;
+}
+
+void CompiledKernel::compileFirst(const abi::Specialization& wanted) {
+  const std::lock_guard lock(mutex_);
+  if (slotCount_ > 0)
+    return;
+  slots_[0].specialization = wanted;
+  fill(slots_[0]);
+  slotCount_ = 1;
+}
+
+void CompiledKernel::compileLater(const abi::Specialization& wanted) {
+  const std::lock_guard lock(mutex_);
+  if (find(wanted) || slotCount_ == slots_.size())
+    return;
+  Slot& slot = slots_[slotCount_];
+  slot.specialization = wanted;
+  ++slotCount_;
+  // If this fails the slot stays empty, and its launches go on with another variant.
+  runInBackground([this, &slot, owner = owner_] {
+    if (const auto alive = owner.lock())
+      fill(slot);
+  });
+}
+
+void CompiledKernel::fill(Slot& slot) {
+  const std::string context = "can't compile kernel '" + info_.name + "': ";
+  const abi::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization};
+  abi::Reply reply;
+  try {
+    reply = askCompiler(abi::JobKind::Kernel, abi::encode(job));
+  } catch (const WorkerFailure& failure) {
+    throw CompileError(context + failure.what());
+  }
+  const auto code = abi::decode<abi::KernelCode>(reply.answer);
+  if (!code)
+    throw CompileError(context + reply.log);
+  void* entry = code_.library.link(code->object, code->entryName);
+  slot.variant = {reinterpret_cast<abi::KernelEntry>(entry), code->info};
+  slot.ready = true;
+  newest_ = &slot.variant;
+}
+
+} // namespace lanewise::jit

@@ -1,0 +1,16 @@
+// OpenCL's printf formats.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace lanewise::jit {
+
+/// Appends to `output` what a call prints, in the C locale. `words` is as abi/printf_call.h says.
+/// A conversion that is malformed or doesn't suit its argument is copied as it stands, and makes
+/// the result false. Output stops soon after abi::printfBufferBytes.
+bool formatPrintf(std::string& output, std::string_view format, std::span<const uint64_t> words);
+
+} // namespace lanewise::jit

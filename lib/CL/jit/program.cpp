@@ -1,0 +1,157 @@
+#include "CL/jit/program.h"
+
+#include "CL/jit/compiled_kernel.h"
+#include "CL/jit/compiler_client.h"
+#include "CL/jit/process_state.h"
+#include "CL/jit/worker_process.h"
+#include "abi/settings.h"
+#include "abi/spirv_module.h"
+#include "abi/wire.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace lanewise::jit {
+namespace {
+
+class ProgramImpl final : public Program {
+public:
+  ProgramImpl(abi::BinaryType type, std::string binary, abi::Executable executable = {})
+      : type_(type), binary_(std::move(binary)), variableBytes_(executable.variableBytes),
+        code_{std::move(executable.bitcode), executable.optimize,
+              CodeLibrary(std::move(executable.variablesObject))} {}
+
+  static std::shared_ptr<Program> create(abi::BuiltProgram built) {
+    std::vector<abi::KernelInfo> kernels = std::move(built.executable.kernels);
+    auto program = std::make_shared<ProgramImpl>(
+        built.binary.type, abi::writeProgramBinary(built.binary), std::move(built.executable));
+    for (abi::KernelInfo& info : kernels)
+      program->kernelList_.push_back(
+          &program->kernels_.emplace_back(std::move(info), program->code_, program));
+    return program;
+  }
+
+  abi::BinaryType type() const override { return type_; }
+  const std::string& binary() const override { return binary_; }
+  std::span<Kernel* const> kernels() const override { return kernelList_; }
+  uint64_t globalVariableBytes() const override { return variableBytes_; }
+
+private:
+  abi::BinaryType type_;
+  std::string binary_;
+  uint64_t variableBytes_;
+  ProgramCode code_;
+  std::deque<CompiledKernel> kernels_;
+  std::vector<Kernel*> kernelList_;
+};
+
+/// Whether the translator that is actually installed can do bfloat16.
+class Bfloat16Probe {
+public:
+  /// The user's disabled features, and the extension too unless the probe confirms it.
+  const std::vector<std::string>& disabled() {
+    return isConfirmed() ? abi::settings().disabled : disabledWithout_;
+  }
+  const abi::FeatureSet& features() { return isConfirmed() ? abi::deviceFeatures() : without_; }
+
+  void afterFork() {}
+  std::mutex mutex;
+
+private:
+  enum class Verdict : uint8_t { Unknown, Confirmed, Refuted };
+
+  static std::vector<std::string> withExtension(std::vector<std::string> names) {
+    names.emplace_back(abi::bfloat16Extension);
+    return names;
+  }
+
+  bool isConfirmed() {
+    if (verdict_ == Verdict::Unknown && abi::deviceFeatures().has(abi::bfloat16Extension)) {
+      try {
+        const bool works = askCompiler(abi::JobKind::Probe, {}).status == abi::BuildStatus::Success;
+        verdict_ = works ? Verdict::Confirmed : Verdict::Refuted;
+      } catch (const WorkerFailure&) {
+        return false; // The next worker may live to answer.
+      }
+    }
+    return verdict_ == Verdict::Confirmed;
+  }
+
+  std::atomic<Verdict> verdict_ = Verdict::Unknown;
+  std::vector<std::string> disabledWithout_ = withExtension(abi::settings().disabled);
+  abi::FeatureSet without_{disabledWithout_};
+};
+
+bool needsProbe(const abi::Source& source) {
+  return source.language == abi::Language::Spirv &&
+         abi::SpirvModule(source.text).declaresExtension(abi::bfloat16Extension);
+}
+
+BuildResult run(const abi::BuildJob& job) {
+  const bool probe = needsProbe(job.source) ||
+                     std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
+  try {
+    abi::Reply reply =
+        askCompiler(abi::JobKind::Build, abi::encode(job),
+                    probe ? processState<Bfloat16Probe>().disabled() : abi::settings().disabled);
+    if (reply.status != abi::BuildStatus::Success)
+      return {reply.status, std::move(reply.log)};
+    auto built = abi::decode<abi::BuiltProgram>(reply.answer);
+    if (!built)
+      throw WorkerFailure("the compiler's reply is damaged");
+    return {reply.status, std::move(reply.log), ProgramImpl::create(std::move(*built))};
+  } catch (const WorkerFailure& failure) {
+    return {abi::BuildStatus::Failure, std::string("error: ") + failure.what() + "\n"};
+  }
+}
+
+void addUnits(abi::BuildJob& job, const Program& program) {
+  if (auto binary = abi::readProgramBinary(program.binary()))
+    std::ranges::move(binary->units, std::back_inserter(job.units));
+}
+
+} // namespace
+
+BuildResult build(const abi::Source& source, std::string_view options) {
+  return run({.step = abi::BuildStep::Build, .options = std::string(options), .source = source});
+}
+
+BuildResult build(const Program& binary, std::string_view options) {
+  abi::BuildJob job{.step = abi::BuildStep::Build, .options = std::string(options)};
+  addUnits(job, binary);
+  return run(job);
+}
+
+BuildResult compile(const abi::Source& source, std::string_view options,
+                    std::span<const abi::Header> headers) {
+  return run({.step = abi::BuildStep::Compile,
+              .options = std::string(options),
+              .source = source,
+              .headers = {headers.begin(), headers.end()}});
+}
+
+BuildResult link(std::span<const std::shared_ptr<Program>> inputs, std::string_view options) {
+  abi::BuildJob job{.step = abi::BuildStep::Link, .options = std::string(options)};
+  for (const auto& input : inputs)
+    addUnits(job, *input);
+  return run(job);
+}
+
+std::shared_ptr<Program> openBinary(std::string_view bytes) {
+  const auto binary = abi::readProgramBinary(bytes);
+  return binary ? std::make_shared<ProgramImpl>(binary->type, std::string(bytes)) : nullptr;
+}
+
+bool isSpirv(std::string_view module) {
+  return abi::SpirvModule::hasHeader(module);
+}
+
+std::optional<size_t> specConstantSize(std::string_view module, uint32_t id) {
+  return abi::SpirvModule(module).specConstantSize(id);
+}
+
+const abi::FeatureSet& spirvFeatures() {
+  return processState<Bfloat16Probe>().features();
+}
+
+} // namespace lanewise::jit

@@ -1,0 +1,163 @@
+#include "CL/jit/worker_process.h"
+
+#include "CL/jit/process_state.h"
+#include "abi/messages.h"
+#include "abi/settings.h"
+#include "config.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+// glibc's other name for clone(). The sanitizers intercept that one and mistake it for a fork.
+extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
+
+namespace lanewise::jit {
+namespace {
+
+constexpr size_t longestExplanation = 4000;
+
+[[noreturn]] void failToStart(int error) {
+  throw WorkerFailure("can't start the compiler " + workerPath() + ": " +
+                      std::generic_category().message(error));
+}
+
+/// Takes a new descriptor. A host that has closed a standard stream may still use its number.
+abi::Descriptor aboveStandardStreams(abi::Descriptor file) {
+  if (file && file.get() <= STDERR_FILENO)
+    file = abi::Descriptor(fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  if (!file)
+    failToStart(errno);
+  return file;
+}
+
+/// Starts the worker with nothing of the host's: no descriptors, signal state or terminal, and of
+/// the environment only the library path.
+class Spawn {
+public:
+  Spawn(int socket, int output) {
+    if (const char* path = secure_getenv("LD_LIBRARY_PATH"))
+      libraryPath_ = std::string("LD_LIBRARY_PATH=") + path;
+    posix_spawn_file_actions_init(&actions_);
+    if (posix_spawn_file_actions_adddup2(&actions_, socket, STDIN_FILENO) ||
+        posix_spawn_file_actions_adddup2(&actions_, output, STDOUT_FILENO) ||
+        posix_spawn_file_actions_adddup2(&actions_, output, STDERR_FILENO) ||
+        posix_spawn_file_actions_addclosefrom_np(&actions_, STDERR_FILENO + 1))
+      error_ = ENOMEM;
+    sigset_t signals;
+    posix_spawnattr_init(&attributes_);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes_, &signals);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes_, &signals);
+    posix_spawnattr_setflags(&attributes_,
+                             POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+  }
+  Spawn(const Spawn&) = delete;
+  ~Spawn() {
+    posix_spawnattr_destroy(&attributes_);
+    posix_spawn_file_actions_destroy(&actions_);
+  }
+
+  /// A go-between starts the worker and ends, which leaves the worker an orphan. The go-between
+  /// shares our memory, so it is cheap however large the host is. It has no exit signal, so the
+  /// host's wait() doesn't report it.
+  pid_t run() {
+    std::vector<char> stack(256 << 10);
+    if (error_ == 0) {
+      const SignalsBlocked blocked;
+      const pid_t goBetween =
+          __clone(startWorker, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, this);
+      if (goBetween < 0)
+        error_ = errno;
+      else
+        waitpid(goBetween, nullptr, __WCLONE);
+    }
+    if (error_ != 0)
+      failToStart(error_);
+    return worker_;
+  }
+
+private:
+  static int startWorker(void* context) {
+    Spawn& spawn = *static_cast<Spawn*>(context);
+    const char* arguments[] = {spawn.path_, abi::workerCommand, LANEWISE_VERSION,
+                               spawn.memoryCap_.c_str(), nullptr};
+    char* environment[] = {spawn.libraryPath_.empty() ? nullptr : spawn.libraryPath_.data(), nullptr};
+    spawn.error_ = posix_spawn(&spawn.worker_, spawn.path_, &spawn.actions_, &spawn.attributes_,
+                               const_cast<char**>(arguments), environment);
+    return 0;
+  }
+
+  const char* path_ = workerPath().c_str();
+  std::string memoryCap_ = std::to_string(abi::settings().compilerMemoryBytes);
+  std::string libraryPath_;
+  posix_spawn_file_actions_t actions_{};
+  posix_spawnattr_t attributes_{};
+  pid_t worker_ = 0;
+  int error_ = 0;
+};
+
+// The library may have been loaded by a relative path, which means nothing once the host has
+// changed its directory.
+[[gnu::constructor]] void findWorkerOnLoad() {
+  workerPath();
+}
+
+} // namespace
+
+const std::string& workerPath() {
+  static const auto* const path = [] {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(&workerPath), &self);
+    std::error_code ignored;
+    const auto library = std::filesystem::canonical(self.dli_fname ? self.dli_fname : "", ignored);
+    return new std::string((library.parent_path() / LANEWISE_WORKER_PATH).lexically_normal());
+  }();
+  return *path;
+}
+
+WorkerProcess::WorkerProcess() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    failToStart(errno);
+  abi::Descriptor theirs(ends[1]);
+  socket_ = aboveStandardStreams(abi::Descriptor(ends[0]));
+  theirs = aboveStandardStreams(std::move(theirs));
+  output_ = aboveStandardStreams(abi::Descriptor(memfd_create("lanewise-worker", MFD_CLOEXEC)));
+  id_ = Spawn(theirs.get(), output_.get()).run();
+}
+
+bool WorkerProcess::isAlive() const {
+  pollfd request{socket_.get(), POLLIN | POLLRDHUP, 0};
+  return TEMP_FAILURE_RETRY(poll(&request, 1, 0)) == 0;
+}
+
+std::string WorkerProcess::exchange(std::string_view request) {
+  const abi::Settings& settings = abi::settings();
+  const auto deadline = abi::Deadline::clock::now() + std::chrono::seconds(settings.compilerSeconds);
+  if (abi::sendMessage(socket_.get(), request, deadline))
+    if (auto reply = abi::receiveMessage(socket_.get(), settings.compilerMemoryBytes, deadline))
+      return std::move(*reply);
+
+  if (abi::Deadline::clock::now() >= deadline) {
+    // Its end of the socket is still open, so the id is still its own.
+    if (id_ > 0 && isAlive())
+      kill(id_, SIGKILL);
+    throw WorkerFailure("the compiler took more than " + std::to_string(settings.compilerSeconds) +
+                        " s and was stopped; LANEWISE_COMPILER_SECONDS sets this limit");
+  }
+  std::string output = abi::readFile(output_).value_or("").substr(0, longestExplanation);
+  output.erase(output.find_last_not_of('\n') + 1);
+  throw WorkerFailure(output.empty() ? "the compiler was killed before it answered"
+                                     : "the compiler stopped: " + output);
+}
+
+} // namespace lanewise::jit

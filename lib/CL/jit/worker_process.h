@@ -1,0 +1,40 @@
+// The process that holds the compiler.
+#pragma once
+
+#include "abi/files.h"
+
+#include <sys/types.h>
+
+#include <stdexcept>
+
+namespace lanewise::jit {
+
+/// The worker could not answer. what() tells the user why.
+struct WorkerFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The `lanewise` executable, found relative to this library's file.
+const std::string& workerPath();
+
+/// A running worker. It is not a child of the host, which so never sees it in wait() or SIGCHLD. It
+/// ends by itself when this object, or the host, does.
+class WorkerProcess {
+public:
+  /// Throws WorkerFailure.
+  WorkerProcess();
+
+  /// Whether the worker, which must be idle, is still there.
+  bool isAlive() const;
+
+  /// Sends a request and waits for the reply. After a WorkerFailure this object is of no use.
+  std::string exchange(std::string_view request);
+
+private:
+  abi::Descriptor socket_;
+  /// A file in memory that takes what the worker prints.
+  abi::Descriptor output_;
+  pid_t id_ = 0;
+};
+
+} // namespace lanewise::jit
