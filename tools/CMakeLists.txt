@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lanewise_command ${sources})
+set_target_properties(lanewise_command PROPERTIES OUTPUT_NAME lanewise)
+target_link_libraries(lanewise_command PRIVATE lanewise_compiler ${CMAKE_DL_LIBS})
+target_compile_options(lanewise_command PRIVATE $<$<CONFIG:Release>:-O1>)

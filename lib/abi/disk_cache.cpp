@@ -63,10 +63,11 @@ std::vector<Entry> listEntries(const Descriptor& directory) {
       fdopendir(openat(directory.get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC)), closedir);
   while (const dirent* item = listing ? readdir(listing.get()) : nullptr) {
     const std::string_view name = item->d_name;
-    struct stat status {};
+    struct stat status{};
     if (name.find_first_not_of("0123456789abcdef-") == std::string_view::npos &&
         fstatat(directory.get(), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-      entries.push_back({std::string(name), blocksFor(status.st_size),
+      entries.push_back({std::string(name),
+                         blocksFor(status.st_size),
                          {status.st_mtim.tv_sec, status.st_mtim.tv_nsec}});
   }
   return entries;
@@ -94,11 +95,12 @@ std::string DiskCache::defaultDirectory() {
 
 DiskCache::DiskCache(const std::string& directory, uint64_t limitBytes) : limitBytes_(limitBytes) {
   if (limitBytes == 0 || directory.empty()) {
-    problem_ = limitBytes == 0 ? "LANEWISE_CACHE_MB is 0" : "neither XDG_CACHE_HOME nor HOME is set";
+    problem_ =
+        limitBytes == 0 ? "LANEWISE_CACHE_MB is 0" : "neither XDG_CACHE_HOME nor HOME is set";
     return;
   }
   Descriptor opened = openDirectory(directory);
-  struct stat status {};
+  struct stat status{};
   if (!opened || fstat(opened.get(), &status) != 0)
     problem_ = std::generic_category().message(errno);
   else if (!isPrivate(status))
@@ -109,7 +111,7 @@ DiskCache::DiskCache(const std::string& directory, uint64_t limitBytes) : limitB
 
 std::optional<std::string> DiskCache::load(const std::string& key) const {
   const Descriptor file = openIn(directory_, key, O_RDONLY);
-  struct stat status {};
+  struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || !isPrivate(status) ||
       uint64_t(status.st_size) > limitBytes_)
     return std::nullopt;
@@ -152,7 +154,8 @@ DiskCache::Usage DiskCache::usage() const {
 }
 
 void DiskCache::trim(uint64_t bytes) const {
-  // Restarting the tally first means that an entry written meanwhile counts twice, never not at all.
+  // Restarting the tally first means that an entry written meanwhile counts twice, never not at
+  // all.
   const Descriptor tally = openIn(directory_, tallyName, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
   std::vector<Entry> entries = listEntries(directory_);
   std::ranges::sort(entries, std::greater{}, &Entry::lastUse);

@@ -1,5 +1,5 @@
-// The user's cache of compiler output. Any number of processes share it without locks. Whatever goes
-// wrong with it is a miss.
+// The user's cache of compiler output. Any number of processes share it without locks. Whatever
+// goes wrong with it is a miss.
 #pragma once
 
 #include "abi/files.h"

@@ -58,7 +58,7 @@ Descriptor::~Descriptor() {
 }
 
 std::optional<std::string> readFile(const Descriptor& file) {
-  struct stat status {};
+  struct stat status{};
   if (!file || fstat(file.get(), &status) != 0)
     return std::nullopt;
   if (!S_ISREG(status.st_mode)) {
@@ -83,10 +83,11 @@ std::optional<std::string> readFile(const std::string& path) {
 }
 
 std::string fileStamp(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0)
     return {};
-  return encode(std::array<int64_t, 3>{status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec});
+  return encode(
+      std::array<int64_t, 3>{status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec});
 }
 
 bool sendMessage(int socket, std::string_view message, Deadline deadline) {

@@ -16,12 +16,13 @@ namespace {
 /// All of ORC's work happens on the calling thread, under the mutex.
 struct Session {
   Session() {
-    execution.setErrorReporter([this](Error error) { errors += toString(std::move(error)) + "\n"; });
+    execution.setErrorReporter(
+        [this](Error error) { errors += toString(std::move(error)) + "\n"; });
     orc::SymbolMap symbols;
     for (const RuntimeSymbol& symbol : runtimeSymbols())
-      symbols[execution.intern(symbol.name)] = {
-          orc::ExecutorAddr::fromPtr(symbol.address),
-          JITSymbolFlags::Exported | JITSymbolFlags::Callable};
+      symbols[execution.intern(symbol.name)] = {orc::ExecutorAddr::fromPtr(symbol.address),
+                                                JITSymbolFlags::Exported |
+                                                    JITSymbolFlags::Callable};
     cantFail(runtime.define(orc::absoluteSymbols(std::move(symbols))));
   }
 

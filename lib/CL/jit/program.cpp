@@ -88,8 +88,8 @@ bool needsProbe(const abi::Source& source) {
 }
 
 BuildResult run(const abi::BuildJob& job) {
-  const bool probe = needsProbe(job.source) ||
-                     std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
+  const bool probe =
+      needsProbe(job.source) || std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
   try {
     abi::Reply reply =
         askCompiler(abi::JobKind::Build, abi::encode(job),

@@ -90,7 +90,8 @@ private:
     Spawn& spawn = *static_cast<Spawn*>(context);
     const char* arguments[] = {spawn.path_, abi::workerCommand, LANEWISE_VERSION,
                                spawn.memoryCap_.c_str(), nullptr};
-    char* environment[] = {spawn.libraryPath_.empty() ? nullptr : spawn.libraryPath_.data(), nullptr};
+    char* environment[] = {spawn.libraryPath_.empty() ? nullptr : spawn.libraryPath_.data(),
+                           nullptr};
     spawn.error_ = posix_spawn(&spawn.worker_, spawn.path_, &spawn.actions_, &spawn.attributes_,
                                const_cast<char**>(arguments), environment);
     return 0;
@@ -142,7 +143,8 @@ bool WorkerProcess::isAlive() const {
 
 std::string WorkerProcess::exchange(std::string_view request) {
   const abi::Settings& settings = abi::settings();
-  const auto deadline = abi::Deadline::clock::now() + std::chrono::seconds(settings.compilerSeconds);
+  const auto deadline =
+      abi::Deadline::clock::now() + std::chrono::seconds(settings.compilerSeconds);
   if (abi::sendMessage(socket_.get(), request, deadline))
     if (auto reply = abi::receiveMessage(socket_.get(), settings.compilerMemoryBytes, deadline))
       return std::move(*reply);

@@ -1,0 +1,24 @@
+// The options of clBuildProgram, clCompileProgram and clLinkProgram.
+#pragma once
+
+#include "abi/messages.h"
+
+#include <llvm/Support/Error.h>
+
+namespace lanewise::compiler {
+
+struct BuildOptions {
+  /// Those that Clang acts on, in its spelling.
+  std::vector<std::string> clangArguments;
+  bool optimize = true;
+  bool argumentInfo = false;
+  bool uniformWorkGroups = false;
+  bool createLibrary = false;
+  bool enableLinkOptions = false;
+};
+
+/// Options are separated by white space. Double quotes keep a word together, and a backslash
+/// escapes a quote, a space or itself. The error names the option at fault.
+llvm::Expected<BuildOptions> parseBuildOptions(llvm::StringRef text, abi::BuildStep step);
+
+} // namespace lanewise::compiler

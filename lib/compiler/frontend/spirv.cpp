@@ -1,0 +1,75 @@
+#include "compiler/frontend/spirv.h"
+
+#include "compiler/frontend/spirv_gate.h"
+
+#include <LLVMSPIRVLib/LLVMSPIRVLib.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Verifier.h>
+
+#include <sstream>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// ExtensionID values differ between the translator's point releases, so none may be named here.
+/// The gate has refused what the device lacks.
+SPIRV::TranslatorOpts translatorOptions() {
+  SPIRV::TranslatorOpts options;
+  options.enableAllExtensions();
+  options.setDesiredBIsRepresentation(SPIRV::BIsRepresentation::OpenCL20);
+  options.setGenKernelArgNameMDEnabled(true);
+  return options;
+}
+
+/// The translator converts between half and bfloat with an fptrunc, which needs a narrower result.
+void repairSameWidthConversions(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (isa<FPTruncInst>(instruction) &&
+          instruction.getOperand(0)->getType()->getScalarSizeInBits() == 16) {
+        IRBuilder<> builder(&instruction);
+        Type* wide = instruction.getType()->getWithNewType(builder.getFloatTy());
+        instruction.setOperand(0, builder.CreateFPExt(instruction.getOperand(0), wide));
+      }
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Module>>
+translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMContext& context) {
+  const abi::SpirvModule outline(source.text);
+  if (Error error = checkSpirv(outline, features))
+    return error;
+
+  SPIRV::TranslatorOpts options = translatorOptions();
+  for (const abi::SpecConstant& constant : source.specConstants)
+    options.setSpecConst(constant.id, constant.value);
+  std::istringstream words(std::string(reinterpret_cast<const char*>(outline.words().data()),
+                                       outline.words().size_bytes()));
+  Module* translated = nullptr;
+  std::string message;
+  const bool succeeded = readSpirv(context, options, words, translated, message);
+  std::unique_ptr<Module> module(translated);
+  if (!succeeded)
+    return createStringError("the SPIR-V module is invalid: " + message);
+
+  repairSameWidthConversions(*module);
+  raw_string_ostream stream(message);
+  bool brokenDebugInfo = false;
+  if (verifyModule(*module, &stream, &brokenDebugInfo))
+    return createStringError("the SPIR-V module is invalid: " + message);
+  if (brokenDebugInfo)
+    StripDebugInfo(*module);
+  return module;
+}
+
+bool translatorHasExtension(StringRef name) {
+  std::function<bool(SPIRV::ExtensionID)> everyOne = [](SPIRV::ExtensionID) { return true; };
+  return is_contained(translatorOptions().getAllowedSPIRVExtensionNames(everyOne), name);
+}
+
+} // namespace lanewise::compiler

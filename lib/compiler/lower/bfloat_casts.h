@@ -1,0 +1,19 @@
+// Conversions to and from bfloat, as integer arithmetic that vectorises and that no CPU's flushing
+// of subnormals can touch. They give the same bits as the driver's helpers.
+#pragma once
+
+#include <llvm/ADT/FloatingPointMode.h>
+#include <llvm/IR/IRBuilder.h>
+
+namespace lanewise::compiler {
+
+/// Whether `type` is bfloat or a vector of it.
+inline bool isBfloat(const llvm::Type* type) {
+  return type->getScalarType()->isBFloatTy();
+}
+
+/// Rounds integers or floating-point values to bfloat, once. `isSigned` describes integers.
+llvm::Value* roundToBfloat(llvm::IRBuilder<>& builder, llvm::Value* value, bool isSigned,
+                           llvm::RoundingMode mode);
+
+} // namespace lanewise::compiler

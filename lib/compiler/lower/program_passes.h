@@ -1,0 +1,53 @@
+// The passes that run once on a whole program. program_pipeline.cpp puts them in order.
+#pragma once
+
+#include "compiler/program_pipeline.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace lanewise::compiler {
+
+/// SPIR's numbers for the address spaces.
+enum class SpirSpace : unsigned { Private, Global, Constant, Local, Generic };
+
+/// Function attributes by which a unit's options reach its kernels' descriptions.
+inline constexpr const char* argumentInfoAttribute = "lanewise-argument-info";
+inline constexpr const char* uniformGroupsAttribute = "uniform-work-group-size";
+
+/// Only holds until the module is adopted, which drops the calling convention that marks a kernel.
+bool isSpirKernel(const llvm::Function& function);
+
+/// The translator declares printf anew for each list of argument types.
+bool isPrintf(const llvm::Function& function);
+
+/// Makes everything internal but kernels and program-scope variables, and deletes what those don't
+/// reach. So only code that can run has to be supported.
+llvm::Error removeUnused(llvm::Module& module, ProgramContext& context);
+
+/// On a device without cl_khr_fp64, names a kernel's argument or instruction that has a double.
+llvm::Error checkDoubles(llvm::Module& module, ProgramContext& context);
+
+/// Lists the kernels and lays out their argument blocks, from the front end's types and metadata.
+llvm::Error describeKernels(llvm::Module& module, ProgramContext& context);
+
+/// Makes arithmetic and built-in calls on bfloat work on float, rounding after each. All that then
+/// remains of the type is moving it and casting it.
+llvm::Error widenBfloat(llvm::Module& module, ProgramContext& context);
+
+/// Assumes widenBfloat(). Turns casts into integer arithmetic or, in an unoptimised program, calls
+/// of the driver's helpers, and then the type into i16.
+llvm::Error lowerBfloat(llvm::Module& module, ProgramContext& context);
+
+/// Replaces each call of printf by a cold one that follows abi/printf_call.h.
+llvm::Error lowerPrintf(llvm::Module& module, ProgramContext& context);
+
+/// Reports what can't run: undefined functions and variables, recursion, indirect calls and inline
+/// assembly.
+llvm::Error checkCalls(llvm::Module& module, ProgramContext& context);
+
+/// Moves the variables that kernels share into an object file of their own, leaving declarations.
+llvm::Error extractVariables(llvm::Module& module, ProgramContext& context);
+
+} // namespace lanewise::compiler

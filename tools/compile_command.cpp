@@ -1,0 +1,174 @@
+// `lanewise compile` and `lanewise explain`.
+#include "abi/launch_plan.h"
+#include "abi/settings.h"
+#include "abi/spirv_module.h"
+#include "commands.h"
+#include "compiler/target.h"
+#include "jobs.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace lanewise::tools {
+namespace {
+
+struct Invocation {
+  std::string input;
+  std::string output = "-";
+  /// Nothing for a program binary.
+  std::optional<CodeFormat> format;
+  std::string cpu = abi::settings().cpu;
+  std::string kernel;
+  abi::Size3 localSize{256, 1, 1};
+  std::string buildOptions;
+};
+
+std::string quoteOption(StringRef word) {
+  std::string quoted = "\"";
+  for (const char character : word)
+    quoted.append(character == '"' || character == '\\' ? "\\" : "").push_back(character);
+  return quoted + "\" ";
+}
+
+bool parseLocalSize(StringRef text, abi::Size3& size) {
+  size = {1, 1, 1};
+  for (uint64_t& side : size) {
+    if (text.consumeInteger(10, side) || side == 0 || side > abi::maxWorkGroupSize)
+      return false;
+    if (!text.consume_front(","))
+      return text.empty() && size[0] * size[1] * size[2] <= abi::maxWorkGroupSize;
+  }
+  return false;
+}
+
+Error parseArguments(Arguments arguments, Invocation& invocation) {
+  const bool explaining = invocation.format == CodeFormat::Explanation;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    StringRef word = *next++;
+    if (word == "-o" || word == "-D" || word == "-U" || word == "-I") {
+      if (next == arguments.end())
+        return createStringError("'" + word + "' needs a value");
+      if (word == "-o")
+        invocation.output = *next++;
+      else
+        invocation.buildOptions += quoteOption(word) + quoteOption(*next++);
+    } else if (!explaining && word.consume_front("--emit=")) {
+      if (word != "binary" && word != "llvm" && word != "asm")
+        return createStringError("--emit takes binary, llvm or asm");
+      invocation.format = word == "llvm" ? CodeFormat::LlvmIr : CodeFormat::Assembly;
+      if (word == "binary")
+        invocation.format.reset();
+    } else if (word.consume_front("--cpu=")) {
+      invocation.cpu = word;
+    } else if (word.consume_front("--kernel=")) {
+      invocation.kernel = word;
+    } else if (word.consume_front("--local=")) {
+      if (!parseLocalSize(word, invocation.localSize))
+        return createStringError("'" + word + "' is not a work-group size");
+    } else if (word.starts_with("-") && word != "-") {
+      invocation.buildOptions += quoteOption(word);
+    } else if (invocation.input.empty()) {
+      invocation.input = word;
+    } else {
+      return createStringError("there is more than one input file");
+    }
+  }
+  if (invocation.input.empty())
+    return createStringError("an input file is missing");
+  if (!invocation.format && invocation.output == "-" && isatty(STDOUT_FILENO))
+    return createStringError("a program binary is not for the terminal: give -o FILE");
+  return Error::success();
+}
+
+Expected<abi::BuildJob> readJob(const Invocation& invocation) {
+  const auto file = MemoryBuffer::getFileOrSTDIN(invocation.input);
+  if (!file)
+    return createFileError(invocation.input, file.getError());
+  const StringRef bytes = (*file)->getBuffer();
+  abi::BuildJob job{.options = invocation.buildOptions};
+  if (invocation.input != "-")
+    job.sourceName = invocation.input;
+  if (auto binary = abi::readProgramBinary(bytes))
+    job.units = std::move(binary->units);
+  else if (bytes.starts_with("LANEWISE") && bytes.contains('\0'))
+    return createStringError(invocation.input +
+                             " is a damaged program binary, or a later release's");
+  else
+    job.source = {abi::SpirvModule::hasHeader(bytes) ? abi::Language::Spirv
+                                                     : abi::Language::OpenClC,
+                  bytes.str()};
+  return job;
+}
+
+/// The variant that a large launch would get.
+abi::Specialization specializationFor(const abi::KernelInfo& kernel, const abi::Size3& localSize) {
+  abi::Launch launch;
+  launch.localSize = kernel.requiredWorkGroupSize[0] ? kernel.requiredWorkGroupSize : localSize;
+  for (unsigned dimension = 0; dimension < 3; ++dimension)
+    if (dimension == 0 || launch.localSize[dimension] > 1)
+      launch.globalSize[dimension] = launch.localSize[dimension] << 13;
+  return abi::specializationFor(kernel.traits, launch);
+}
+
+Expected<std::string> generateAll(const abi::Executable& program, const Invocation& invocation,
+                                  const Device& device) {
+  std::string text;
+  for (const abi::KernelInfo& kernel : program.kernels) {
+    if (!invocation.kernel.empty() && kernel.name != invocation.kernel)
+      continue;
+    const abi::KernelJob job{program.bitcode, program.optimize, kernel,
+                             specializationFor(kernel, invocation.localSize)};
+    auto code = generateKernel(job, device, *invocation.format);
+    if (!code)
+      return code.takeError();
+    text += code->object;
+  }
+  if (!invocation.kernel.empty() && text.empty())
+    return createStringError(invocation.input + " has no kernel '" + invocation.kernel + "'");
+  return text;
+}
+
+int run(Arguments arguments, Invocation invocation) {
+  if (Error error = parseArguments(arguments, invocation))
+    return reportUsage(toString(std::move(error)));
+  auto target = compiler::Target::create(invocation.cpu);
+  if (!target)
+    return reportUsage(toString(target.takeError()));
+  guardProcess(abi::settings().compilerMemoryBytes);
+  auto job = readJob(invocation);
+  if (!job)
+    return reportFailure(toString(job.takeError()));
+
+  const Device device{**target, abi::deviceFeatures()};
+  abi::Reply reply;
+  const abi::BuiltProgram program = buildProgram(*job, device, reply);
+  errs() << reply.log;
+  if (reply.status != abi::BuildStatus::Success)
+    return reply.status == abi::BuildStatus::InvalidOptions ? exitUsage : exitFailure;
+  auto output = invocation.format ? generateAll(program.executable, invocation, device)
+                                  : abi::writeProgramBinary(program.binary);
+  if (!output)
+    return reportFailure(toString(output.takeError()));
+  Error error = writeToOutput(invocation.output, [&](raw_ostream& stream) {
+    stream << *output;
+    return Error::success();
+  });
+  return error ? reportFailure(toString(std::move(error))) : exitSuccess;
+}
+
+} // namespace
+
+int runCompile(Arguments arguments) {
+  return run(arguments, {});
+}
+
+int runExplain(Arguments arguments) {
+  return run(arguments, {.format = CodeFormat::Explanation, .buildOptions = "-gline-tables-only "});
+}
+
+} // namespace lanewise::tools

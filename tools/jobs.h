@@ -1,0 +1,33 @@
+// Does the jobs of abi/messages.h, for the worker and for the offline commands.
+#pragma once
+
+#include "abi/features.h"
+#include "abi/messages.h"
+
+#include <llvm/Support/Error.h>
+
+namespace lanewise::compiler {
+class Target;
+} // namespace lanewise::compiler
+
+namespace lanewise::tools {
+
+/// The device that jobs are done for.
+struct Device {
+  const compiler::Target& target;
+  const abi::FeatureSet& features;
+};
+
+/// Sets all of `reply` but its answer. The result means something only if that says Success.
+abi::BuiltProgram buildProgram(const abi::BuildJob& job, const Device& device, abi::Reply& reply);
+
+enum class CodeFormat : uint8_t { Object, Assembly, LlvmIr, Explanation };
+
+/// The result's `object` is in the given format.
+llvm::Expected<abi::KernelCode> generateKernel(const abi::KernelJob& job, const Device& device,
+                                               CodeFormat format);
+
+/// Checks that the translator lists SPV_KHR_bfloat16, and that a kernel which uses it compiles.
+llvm::Error probeBfloat16(const compiler::Target& target);
+
+} // namespace lanewise::tools

@@ -1,0 +1,77 @@
+// Generates the code of one kernel.
+#include "compiler/kernel_compiler.h"
+#include "compiler/target.h"
+#include "jobs.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace lanewise::tools {
+namespace {
+
+/// Reads only the functions that the kernel reaches: a program may hold hundreds of kernels.
+Expected<std::unique_ptr<Module>> loadKernel(const abi::KernelJob& job, LLVMContext& context) {
+  auto module = getLazyBitcodeModule(MemoryBufferRef(job.bitcode, job.kernel.name), context);
+  if (!module)
+    return module;
+  SetVector<Function*> reached;
+  if (Function* kernel = (*module)->getFunction(job.kernel.name))
+    reached.insert(kernel);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (Error error = reached[next]->materialize())
+      return error;
+    for (Instruction& instruction : instructions(*reached[next]))
+      if (auto* call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
+        reached.insert(call->getCalledFunction());
+  }
+  for (Function& function : **module)
+    if (function.isMaterializable())
+      function.deleteBody();
+  if (Error error = (*module)->materializeAll())
+    return error;
+  return module;
+}
+
+/// Unique among the variants of a program's kernels, and readable in a profile.
+std::string entryName(const abi::KernelJob& job) {
+  const auto [x, y, z] = job.specialization.extent;
+  return (job.kernel.name + "." + Twine(x) + "x" + Twine(y) + "x" + Twine(z)).str();
+}
+
+} // namespace
+
+Expected<abi::KernelCode> generateKernel(const abi::KernelJob& job, const Device& device,
+                                         CodeFormat format) {
+  LLVMContext context;
+  context.setDiscardValueNames(format == CodeFormat::Object);
+  auto module = loadKernel(job, context);
+  if (!module)
+    return module.takeError();
+
+  abi::KernelCode code{.entryName = entryName(job)};
+  compiler::KernelRequest request{.kernelName = job.kernel.name,
+                                  .entryName = code.entryName,
+                                  .specialization = job.specialization,
+                                  .optimize = job.optimize};
+  for (const abi::ArgumentInfo& argument : job.kernel.arguments)
+    request.argumentOffsets.push_back(argument.offset);
+  if (format == CodeFormat::Explanation)
+    request.explanation = &code.object;
+  if (Error error = compiler::compileKernel(**module, request, device.target).moveInto(code.info))
+    return error;
+
+  if (format == CodeFormat::LlvmIr)
+    raw_string_ostream(code.object) << **module;
+  else if (format != CodeFormat::Explanation)
+    if (Error error = device.target.emit(**module, job.optimize, format == CodeFormat::Assembly)
+                          .moveInto(code.object))
+      return error;
+  return code;
+}
+
+} // namespace lanewise::tools
