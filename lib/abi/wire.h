@@ -49,7 +49,7 @@ struct Writer {
 
   template <Record T>
   void put(const T& record) {
-    std::apply([this](const auto&... members) { (put(members), ...); },
+    std::apply([&](const auto&... members) { (put(members), ...); },
                fields(const_cast<T&>(record)));
   }
 };
@@ -92,11 +92,11 @@ struct Reader {
 
   template <typename T, size_t size>
   bool get(std::array<T, size>& elements) {
-    return std::apply([this](auto&... each) { return (get(each) && ...); }, elements);
+    return std::apply([&](auto&... each) { return (get(each) && ...); }, elements);
   }
 
   bool get(Record auto& record) {
-    return std::apply([this](auto&... members) { return (get(members) && ...); }, fields(record));
+    return std::apply([&](auto&... members) { return (get(members) && ...); }, fields(record));
   }
 };
 

@@ -75,7 +75,8 @@ void* CodeLibrary::link(std::string_view object, const std::string& symbol) {
   if (Error error = session.add(owner, object))
     session.fail(std::move(error));
   auto address = session.execution.lookup(
-      orc::makeJITDylibSearchOrder({library_}, orc::JITDylibLookupFlags::MatchAllSymbols), symbol);
+      orc::makeJITDylibSearchOrder(library_, orc::JITDylibLookupFlags::MatchAllSymbols),
+      session.execution.intern(symbol));
   if (!address) {
     consumeError(owner->remove());
     session.fail(address.takeError());
