@@ -67,7 +67,7 @@ constexpr Feature table[] = {
     extension("cl_intel_bfloat16_conversions"),
     extension("cl_lanewise_bfloat16"),
 
-    apiExtension("cl_khr_icd"),
+    apiExtension("cl_khr_icd", CL_MAKE_VERSION(2, 0, 0)),
     apiExtension("cl_khr_il_program"),
     apiExtension("cl_khr_create_command_queue"),
     apiExtension("cl_khr_extended_versioning"),
