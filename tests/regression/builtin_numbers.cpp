@@ -67,8 +67,10 @@ std::vector<uint64_t> evaluate(const Type& type,
     kernel void test(global ulong* out, global ulong* xs, global ulong* ys, global ulong* zs) {
       size_t i = get_global_id(0);
       T x = *(global T*)(xs + i), y = *(global T*)(ys + i), z = *(global T*)(zs + i);)";
-  for (const auto& [result, call] : typedCalls)
-    source += "*(global " + result + "*)(out + i) = " + call + "; out += get_global_size(0);\n";
+  for (const auto& [result, call] : typedCalls) {
+    source += "*(global " + result + "*)(out + i) = ";
+    source += call + "; out += get_global_size(0);\n";
+  }
   const std::vector<uint64_t> x = samples(type, 1);
   std::vector<uint64_t> results(x.size() * typedCalls.size());
   run(build(source + "}", "-DT=" + type.name), "test", {{x.size()}}, results, x, samples(type, 2),

@@ -244,7 +244,7 @@ private:
     add(first, random_() % 8 ? second : std::rint(second), int(within(second, INT_MAX)));
   }
 
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_{1}; // NOLINT(bugprone-random-generator-seed)
 };
 
 /// In units in the last place. A wrong NaN, or a zero of the wrong sign, is infinitely wrong.
