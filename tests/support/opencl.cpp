@@ -1,4 +1,4 @@
-#include "support/harness.h"
+#include "support/opencl.h"
 
 #include <stdexcept>
 
@@ -93,10 +93,14 @@ Memory wrap(const void* data, size_t bytes) {
       create(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, bytes, const_cast<void*>(data)));
 }
 
+void enqueue(const Kernel& kernel, const Range& range, cl_event* event) {
+  check(clEnqueueNDRangeKernel(queue(), kernel.get(), range.global.size(), dataOrNull(range.offset),
+                               range.global.data(), dataOrNull(range.local), 0, nullptr, event));
+}
+
 void launchAndWait(const Kernel& kernel, const Range& range) {
   cl_event handle = nullptr;
-  check(clEnqueueNDRangeKernel(queue(), kernel.get(), range.global.size(), dataOrNull(range.offset),
-                               range.global.data(), dataOrNull(range.local), 0, nullptr, &handle));
+  enqueue(kernel, range, &handle);
   const Event event(handle);
   check(clWaitForEvents(1, &handle));
 }

@@ -1,0 +1,219 @@
+#include "support/random_kernel.h"
+
+#include <random>
+#include <string_view>
+#include <vector>
+
+namespace lanewise::test {
+namespace {
+
+// The kernel is a random expansion of the grammar below, in which $ and a letter is a non-terminal:
+//   $S statements that any work-item may run    $B statements that all of a group run together
+//   $E any uint     $A a uint that is nearly linear in an id     $U a uint that a group shares
+//   $C a condition  $V a variable    $I an id    $N a small number    $W a number near a wrap
+//   $J a jump that is allowed here   $# a name that is unique to this expansion of its rule
+// A rule's first few choices don't recurse, and are the only ones used past the depth limit.
+struct Rule {
+  size_t simple;
+  std::vector<std::string_view> choices;
+};
+
+const Rule ids{7, {"gx", "gx", "gx", "item", "gy", "lx", "lid"}};
+const Rule variables{4, {"v0", "v1", "v2", "v3"}};
+const Rule numbers{12, {"0u", "1u", "2u", "3u", "4u", "5u", "7u", "8u", "16u", "31u", "64u", "100u"}};
+const Rule wraps{6, {"0xffffffd3u", "0x7fffffe5u", "0xffe9u", "0x7fd1u", "0xf3u", "0x65u"}};
+const Rule shared{6, {"u0", "u1", "$N", "$N", "step", "group", "($U + $U)", "in[$U & 255]"}};
+
+const Rule linear{3,
+                  {"$I", "$I", "($I + $N)", "($A + $U)", "($U - $A)", "($A + $W)", "($A * $N)",
+                   "($A * $U)", "($A + $A)", "($A >> ($U & 7))", "($A / ($U | 1))", "($A % (($U & 0xffff) + 1))",
+                   "($A ^ $U)", "($A & $U)", "($A | $U)", "($A & ($U - 1))", "($A << ($U & 3))",
+                   "min($A, $U)", "(uint)clamp((int)($A - $N), 0, (int)($U & 255))", "(uint)(char)$A",
+                   "(uint)(ushort)$A", "(uint)((int)($A - $N) / (int)(($U & 63) + 1))",
+                   "($U & 1 ? $A : $A)", "($C ? $A : $U)", "(uint)((long)(int)$A >> 3)", "turn"}};
+
+const Rule conditions{3,
+                      {"($V & 1)", "($I < $U)", "($V > $V)", "($A < $U)", "((int)$A >= (int)$U)",
+                       "($A == $U)", "($A != $A)", "($A <= $A)", "($U > $U)", "($E % 3 == 0)",
+                       "($C && $C)", "($C || $C)", "!$C", "($E < $E)", "(f > $N)"}};
+
+const Rule expressions{
+    4,
+    {"$V", "$V", "$U", "$I", "$A", "($E + $E)", "($E * $E)", "($E ^ $E)", "($E - $E)",
+     "($E >> ($E & 31))", "($E / ($E | 1))", "($E % ($U | 2))", "($C ? $E : $E)",
+     "(uint)((int)$E % (int)(($E & 0xffff) + 1))", "(uint)((ulong)$E * $E / ((ulong)$E + 1) >> 3)",
+     "(uint)((long)(int)$E / (long)($U + 1L))", "(uint)((uchar)$E / (uchar)($E | 1))",
+     "in[(ushort)$A]", "in[$A & 0xffff]", "middle[(short)$A]", "middle[(char)$A]", "in[$E & 1023]",
+     "((global const uchar*)in)[$A % 50000]", "((global const ushort*)in)[$A & 0xffff]",
+     "(uint)(((global const ulong*)in)[$A & 0x7fff] >> 17)", "((global const uchar*)far)[$A]",
+     "((global const uchar*)far)[(int)$A]", "((global const uchar*)far)[$I + $W]",
+     "((global const uchar*)far)[(int)($I + $W)]", "in[item]", "in[3 * item + $N]",
+     "in[70000 - item]", "in[gx * ($U & 15) + $N]", "words[$E & 7]", "words[$U & 7]", "bytes[$E % 12]",
+     "pairs[$E & 3].low", "pairs[$U & 3].high", "q[$E & 3]", "q.y", "as_uint(f)", "mix2($E, $E)",
+     "popcount($E)", "mul_hi($E, $E)", "out[slot]"}};
+
+const Rule statements{
+    2,
+    {"$V = $V * 5 + $I;", "$V += $U;", "$V = $E;", "$V ^= $E;", "$V += $E;", "$S $S", "$S $S", "$S $S $S",
+     "if ($C) { $S }", "if ($C) { $S } else { $S }", "if ($C) { $S $J }", "if ($C) $J",
+     "for (uint i$# = 0; i$# < ($E & 7); ++i$#) { $( uint turn = i$#; $S $S $) }",
+     "for (uint i$# = $I; i$# < $U % 90; i$# += 17) { $( uint turn = i$#; $S $) }",
+     "for (uint i$# = 0; i$# < ($U & 3); ++i$#) { $( uint turn = i$#; $S $S $) }",
+     "{ uint i$# = 0; do { $( $S $) } while (++i$# < 4 && $C); }",
+     "{ global const uint* p$# = in + (ushort)$A;"
+     "  for (uint i$# = 0; i$# < ($U & 3); ++i$#, p$# += u0 & 63) $V += *p$#; }",
+     "switch ($E & 3) { case 0: $S case 1: $S break; case 2: break; default: $S }",
+     "{ uint i$# = 0; if ($C) goto b$#; a$#: $S b$#: $S if (++i$# < 3 && $C) goto a$#; }",
+     "for (uint i$# = 0; i$# < 3; ++i$#) for (uint j$# = 0; j$# < ($E & 3); ++j$#)"
+     "  { $( $S $) if ($C) goto e$#; } $S e$#: ;",
+     "words[$E & 7] = $E;", "words[$U & 7] += $E;", "bytes[$E % 12] = $E;", "pairs[$E & 3].high = $E;",
+     "pairs[$E & 3] = pairs[$U & 3];", "q = q * $U + vload4($A & 1023, in);", "q.zx += (uint2)($E, $E);",
+     "q = $C ? q.wzyx : q + 1;", "q ^= ((global const uint4*)in)[$E & 255];",
+     "f = f * 0.5f + (float)($E & 1023);", "f = (double)f / (($E & 15) + 1);", "out[slot] = $E;",
+     "out[items + items - 1 - item] += $E;", "out[2 * items + 2 * item + ($U & 1)] = $E;",
+     "((global uchar*)(out + 4 * items))[item] = $E;", "vstore3(q.xyz, item, out + 5 * items);",
+     "((global uint4*)(out + 8 * items))[item] = q;", "atomic_add(&counters[$E & 31], $E);",
+     "atomic_max(&counters[32 + ($U & 31)], $E);"}};
+
+const Rule together{
+    1,
+    {"$V = exchange(shelf, lid, $V, $I + 1);", "$S", "$S $B", "$B $B", "$B $S $B",
+     "$V += exchange(shelf, lid, $E, $A);", "$V ^= exchange(shelf, lid, $E, $E);",
+     "if ($U & 1) { $B } else { $B }", "if (in[group + (lid >> 8)] & 1) { $B }",
+     "for (uint i$# = 0; i$# < ($U & 3) + 1; ++i$#) { uint step = i$#; $B if ($U & 2) break; $B"
+     "  if ($U & 4) continue; $B }",
+     "for (uint i$# = 0; i$# < 3; ++i$#) { $B if (in[group + i$# + (lid >> 8)] & 1) goto e$#; } $B e$#: ;",
+     "atomic_add(&shelf[$E & 255], $E); barrier(CLK_LOCAL_MEM_FENCE);"}};
+
+constexpr std::string_view prologue = R"(
+typedef struct { uchar low; uint high; } Pair;
+
+uint mix2(uint a, uint b) {
+  for (uint i = 0; i < (a & 3); ++i)
+    b = b * 31 + a;
+  return b;
+}
+
+uint exchange(local uint* shelf, uint own, uint value, uint other) {
+  shelf[own] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  value = shelf[other & 255];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+}
+
+kernel void random_kernel(global uint* out, global uint* counters, global const uint* in, ulong far,
+                          uint u0, uint u1) {
+  const uint gx = get_global_id(0), gy = get_global_id(1), turn = 0, step = 1;
+  const uint items = get_global_size(0) * get_global_size(1);
+  const uint item = get_global_linear_id(), slot = item;
+  global const uint* middle = in + 40000;
+  uint v0 = in[item], v1 = gx, v2 = u0, v3 = 1, words[8] = {0};
+  uchar bytes[12] = {1, 2, 3};
+  Pair pairs[4] = {{1, 2}};
+  uint4 q = (uint4)(v0, 1, gy, 3);
+  float f = 1;
+  for (uint i = 0; i < (u0 & 1); ++i)
+    v3 += in[i];
+)";
+
+constexpr std::string_view withoutGroups = "const uint lx = gx & 63, lid = item & 127, group = u1 / 3;";
+constexpr std::string_view withGroups =
+    "const uint lx = get_local_id(0), lid = get_local_linear_id(), group = get_group_id(0);";
+constexpr std::string_view withBarriers = R"(
+  local uint shelf[256];
+  for (uint i = lid; i < 256; i += get_local_size(0) * get_local_size(1))
+    shelf[i] = i;
+  barrier(CLK_LOCAL_MEM_FENCE);
+)";
+constexpr std::string_view epilogue = R"(
+  out[12 * items + item] = v0 + 3 * v1;
+  out[13 * items + item] = v2 + 5 * v3;
+  out[14 * items + item] = q.x + 3 * q.y + 5 * q.z + 7 * q.w + as_uint(f);
+}
+)";
+
+class Expander {
+public:
+  explicit Expander(uint32_t seed) : random_(seed) {}
+
+  std::string expand(std::string_view text, unsigned statementDepth, unsigned expressionDepth) {
+    const std::string name = std::to_string(names_++);
+    std::string result;
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (text[at] != '$')
+        result += text[at];
+      else if (text[++at] == '#')
+        result += name;
+      else
+        result += expandSymbol(text[at], statementDepth, expressionDepth);
+    }
+    return result;
+  }
+
+private:
+  std::string_view pick(const Rule& rule, bool deep) {
+    return rule.choices[random_() % (deep ? rule.simple : rule.choices.size())];
+  }
+
+  std::string expandSymbol(char symbol, unsigned statementDepth, unsigned expressionDepth) {
+    auto statement = [&](const Rule& rule) {
+      // The first choices are few, so favour the compound ones while there is depth to spare.
+      const bool compound = &rule == &statements && statementDepth < 3 && random_() % 2 == 0;
+      const std::string_view choice = compound ? rule.choices[5 + random_() % 15] : pick(rule, statementDepth > 3);
+      return expand(choice, statementDepth + 1, 0) + "\n";
+    };
+    auto expression = [&](const Rule& rule) {
+      return expand(pick(rule, expressionDepth > 2), statementDepth, expressionDepth + 1);
+    };
+    switch (symbol) {
+    case 'S':
+      return statement(statements);
+    case 'B':
+      return statement(together);
+    case '(':
+      ++loops_;
+      return "";
+    case ')':
+      --loops_;
+      return "";
+    case 'J':
+      return loops_ == 0 || random_() % 4 == 0 ? "{ if (v0 % 5 == 0) return; }"
+             : random_() % 2 == 0              ? "break;"
+                                               : "continue;";
+    case 'E':
+      return expression(expressions);
+    case 'A':
+      return expression(linear);
+    case 'C':
+      return expression(conditions);
+    case 'U':
+      return expression(shared);
+    case 'V':
+      return expression(variables);
+    case 'I':
+      return expression(ids);
+    case 'W':
+      return expression(wraps);
+    default:
+      return expression(numbers);
+    }
+  }
+
+  std::mt19937 random_;
+  unsigned names_ = 0;
+  unsigned loops_ = 0;
+};
+
+} // namespace
+
+std::string randomKernel(uint32_t seed) {
+  std::string source(prologue);
+  source += seed % 3 == 0 ? withoutGroups : withGroups;
+  if (seed % 3 == 2)
+    source += withBarriers;
+  source += Expander(seed).expand(seed % 3 == 2 ? "\n$B $B" : "\n$S $S $S", 0, 0);
+  return source += epilogue;
+}
+
+} // namespace lanewise::test
