@@ -56,16 +56,17 @@ CompiledForm compileForm(KernelState state, const Form& form, Function* general)
   ValueToValueMapTy copies;
   state.function = CloneFunction(state.function, copies);
   state.form = form;
-  if (state.report && form.width > 1)
-    describeForm(form, *state.report);
   runStage(Stage::Bind, state);
   if (form.width > 1)
     runStage(Stage::Vectorize, state);
   if (state.traits.usesBarriers)
     runStage(Stage::Split, state);
+  runStage(Stage::Rows, state);
+  if (state.report && form.width > 1)
+    describeForm(state.form, *state.report);
   Function* box = createBoxFunction(state, general);
   inlineChunks(*box);
-  return {form, box, state.chunk};
+  return {state.form, box, state.chunk};
 }
 
 void compileVariants(const KernelState& common, Module& module) {

@@ -36,7 +36,13 @@ struct Regions {
   /// What a region returns when the kernel has ended. It is larger than any region's number.
   static constexpr uint32_t finished = 0x7fffffff;
 
-  llvm::SmallVector<llvm::Function*> functions;
+  struct Region {
+    llvm::Function* function;
+    /// Otherwise it runs one row of a form that has several.
+    bool runsAllRows = false;
+  };
+
+  llvm::SmallVector<Region> list;
   /// All chunks of a group provably go from region to region together.
   bool inStep = true;
   /// Values that all chunks of a group carry across a barrier alike.
@@ -56,7 +62,7 @@ struct KernelState {
   Form form;
   /// The kernel's local variables, which follow the local arguments in scratch memory.
   Layout locals;
-  /// The scratch memory of one chunk: private data, and values saved across barriers.
+  /// The scratch memory of one row of a chunk: private data, and values saved across barriers.
   Layout chunk;
   Regions regions;
 };

@@ -53,6 +53,8 @@ constexpr Step steps[] = {
     {Stage::Vectorize, When::Always, "instsimplify,dce"},
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
     {Stage::Vectorize, When::Optimizing, "separate-inductions", separateInductions},
+    {Stage::Vectorize, When::Fast, "unroll-strided-loops", unrollStridedLoops},
+    {Stage::Vectorize, When::Optimizing, "merge-accesses", mergeAccesses},
     {Stage::Vectorize, When::Optimizing, "speculate", speculate},
     {Stage::Vectorize, When::Always, "linearize", linearize},
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
@@ -61,6 +63,8 @@ constexpr Step steps[] = {
 
     {Stage::Split, When::Always, "structure-control-flow", structureControlFlow},
     {Stage::Split, When::Always, "split-at-barriers", splitAtBarriers},
+
+    {Stage::Rows, When::Fast, "interleave-rows", interleaveRows},
 
     {Stage::Finish, When::Always, "unlock-local-atomics", unlockLocalAtomics},
     {Stage::Finish, When::Optimizing,

@@ -18,6 +18,8 @@ enum class Stage {
   Vectorize,
   /// On each form of a kernel with barriers.
   Split,
+  /// On each form, or on its regions.
+  Rows,
   /// On every function that is left, with the loops around it.
   Finish,
 };

@@ -18,6 +18,7 @@ constexpr uint64_t largestPrivateBytes = 16 << 10;
 /// The machine instructions that running several vectors at once may grow a kernel to.
 constexpr unsigned interleavedSizeBudget = 4000;
 constexpr unsigned widestVector = 64;
+constexpr unsigned mostRows = 4;
 
 /// Whether a loop may wait for another work-item, which could be an idle lane of the same vector.
 bool waitsForOthers(Function& function) {
@@ -98,6 +99,22 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
                     widestVector);
 }
 
+/// Spends part of a chunk's `items` on rows, if they share loads or the lanes can't take them all.
+void chooseRows(const KernelState& state, const abi::Specialization& specialization, unsigned items,
+                unsigned lanes, Form& form) {
+  form.rowDimension = form.laneDimension == 0 ? 1 : 0;
+  const unsigned extent = specialization.extent[form.rowDimension];
+  const unsigned most = std::min(extent & -extent, mostRows);
+  if (most == 1 || items <= lanes)
+    return;
+  const RowGain gain = estimateRowGain(*state.function, form.laneDimension, form.rowDimension);
+  if (gain == RowGain::SharedLoads)
+    form.width = std::min(form.width, std::max(items / most, lanes));
+  if (gain != RowGain::Impossible)
+    form.rows = std::min(items / form.width, most);
+  if (const char* w = getenv("LW_R")) form.rows = atoi(w);
+}
+
 std::optional<Form> chooseFastForm(const KernelState& state,
                                    const abi::Specialization& specialization, const Form& general) {
   const abi::KernelTraits& traits = state.traits;
@@ -113,11 +130,12 @@ std::optional<Form> chooseFastForm(const KernelState& state,
   if (traits.usesSubGroups)
     return fast;
 
-  fast.width =
-      std::min(chooseWidth(state, general.laneDimension, general.width), std::bit_floor(extent));
+  const unsigned items = chooseWidth(state, general.laneDimension, general.width);
+  fast.width = std::min(items, std::bit_floor(extent));
   if (traits.usesGroups)
     while (fast.width > general.width && extent % fast.width != 0)
       fast.width /= 2;
+  chooseRows(state, specialization, items, general.width, fast);
   fast.masked = traits.usesBarriers && extent % fast.width != 0;
   return fast;
 }

@@ -82,6 +82,22 @@ double costAlong(Function& function, unsigned dimension, unsigned width) {
   return total;
 }
 
+RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned rowDimension) {
+  const ShapeAnalysis lanes = shapesAlong(function, laneDimension, 8);
+  const ShapeAnalysis rows = shapesAlong(function, rowDimension, 4);
+  const SmallVector<const BasicBlock*> hot = hottestBlocks(lanes);
+  RowGain gain = RowGain::IndependentWork;
+  for (const BasicBlock* block : hot) {
+    if (const auto* branch = dyn_cast<BranchInst>(block->getTerminator()); branch && rows.splitsLanes(block))
+      if (rows.shapeOf(branch->getCondition()).kind == Shape::Varying || lanes.shapeOf(branch->getCondition()).kind == Shape::Varying)
+        return RowGain::Impossible;
+    for (const Instruction& instruction : *block)
+      if (isa<LoadInst>(instruction) && isVector(lanes, &instruction) && rows.shapeOf(&instruction).isUniform())
+        gain = RowGain::SharedLoads;
+  }
+  return gain;
+}
+
 Pressure estimatePressure(Function& function, unsigned dimension, unsigned width) {
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   Pressure pressure;

@@ -14,6 +14,11 @@ ShapeAnalysis shapesAlong(llvm::Function& function, unsigned dimension, unsigned
 /// The time that one vector takes with lanes along `dimension`, in instructions.
 double costAlong(llvm::Function& function, unsigned dimension, unsigned width);
 
+/// What running several rows along `rowDimension` at once would do.
+enum class RowGain { Impossible, IndependentWork, SharedLoads };
+
+RowGain estimateRowGain(llvm::Function& function, unsigned laneDimension, unsigned rowDimension);
+
 /// What one lane needs, in bits of vector register.
 struct Pressure {
   /// The most that is live at once in the hottest code.

@@ -4,7 +4,7 @@
 // every chunk. Until a chunk has had an effect it can test that once and give up if it fails, so
 // the code that follows needs no mask and no second path. Assumes structured control flow and a
 // speculative form. Leaves speculatedMetadata on the instructions whose guards are tested that way.
-#include "compiler/primitives.h"
+#include "compiler/vectorize/effects.h"
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/vectorize/vector_passes.h"
 
@@ -16,14 +16,6 @@ using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
-
-/// Whether running `instruction` twice could show. Private memory starts afresh with each chunk.
-bool hasEffect(const Instruction& instruction) {
-  if (const auto* store = dyn_cast<StoreInst>(&instruction))
-    return store->getPointerAddressSpace() != PrivateSpace;
-  return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst>(instruction) &&
-         !isSubGroupOperation(calledPrimitive(&instruction));
-}
 
 /// The instructions that addresses and branches depend on. Lanes always disagree about a loop's
 /// exit in the end, if they can, so those branches don't count.
@@ -62,28 +54,6 @@ bool isLikelyToHold(const Instruction& instruction, const ShapeAnalysis& shapes)
   return testsBounds && all_of(instruction.operands(), [&](const Value* operand) {
            return loop->isLoopInvariant(operand) || !shapes.shapeOf(operand).isUniform();
          });
-}
-
-/// The instructions that can run after an effect, once divergent branches run both ways.
-DenseSet<const Instruction*> instructionsAfterEffects(const ShapeAnalysis& shapes) {
-  DenseSet<const Instruction*> late;
-  DenseSet<const BasicBlock*> reached;
-  bool afterMaskedEffect = false;
-  for (const BasicBlock* block : shapes.order().blocks()) {
-    const Loop* loop = shapes.order().loops().getLoopFor(block);
-    auto blockHasEffect = [](const BasicBlock* member) { return any_of(*member, hasEffect); };
-    bool after = afterMaskedEffect || reached.contains(block) ||
-                 (loop && loop->getHeader() == block && any_of(loop->blocks(), blockHasEffect));
-    for (const Instruction& instruction : *block) {
-      if (after)
-        late.insert(&instruction);
-      after |= hasEffect(instruction);
-    }
-    if (after)
-      reached.insert_range(successors(block));
-    afterMaskedEffect |= after && !shapes.leaderOf(block)->isEntryBlock();
-  }
-  return late;
 }
 
 } // namespace

@@ -8,6 +8,8 @@ namespace lanewise::compiler {
 
 void layOutPrivateArrays(KernelState& state);
 void separateInductions(KernelState& state);
+void unrollStridedLoops(KernelState& state);
+void mergeAccesses(KernelState& state);
 void speculate(KernelState& state);
 void linearize(KernelState& state);
 void widen(KernelState& state);

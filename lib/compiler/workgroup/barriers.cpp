@@ -41,9 +41,9 @@ public:
     findSharedValues();
     findLiveValues();
     carryLiveValues();
-    state_.regions.functions.push_back(extractRegion(&function_.getEntryBlock()));
+    state_.regions.list.push_back({extractRegion(&function_.getEntryBlock())});
     for (BasicBlock* resume : resumes_)
-      state_.regions.functions.push_back(extractRegion(resume));
+      state_.regions.list.push_back({extractRegion(resume)});
     function_.eraseFromParent();
     state_.function = nullptr;
   }

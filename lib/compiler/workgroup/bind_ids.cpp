@@ -68,10 +68,11 @@ private:
         continue;
       describe(chunk_.size[dimension], below(abi::maxWorkGroupSize + 1));
       const uint64_t size = knowsGroupSize() ? form_.groupSize[dimension] : abi::maxWorkGroupSize;
-      describe(chunk_.local[dimension], below(alignDown(size - 1, form_.step(dimension)) + 1));
+      const unsigned step = dimension == form_.laneDimension ? form_.width : 1;
+      describe(chunk_.local[dimension], below(alignDown(size - 1, step) + 1));
       if (knowsGroupSize())
         chunk_.size[dimension] = builder_.getInt64(size);
-      if (knowsGroupSize() && size <= form_.step(dimension))
+      if (knowsGroupSize() && size <= step)
         chunk_.local[dimension] = builder_.getInt64(0);
     }
   }

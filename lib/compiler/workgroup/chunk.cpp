@@ -1,6 +1,7 @@
 #include "compiler/workgroup/chunk.h"
 
 #include "abi/launch.h"
+#include "compiler/kernel_pass.h"
 #include "compiler/primitives.h"
 
 using namespace llvm;
@@ -29,6 +30,16 @@ SmallVector<Value*> ChunkParameters::list() const {
     append_range(values, three);
   values.push_back(count);
   return values;
+}
+
+ChunkParameters ChunkParameters::forRow(IRBuilderBase& builder, const KernelState& kernel, Value* row) const {
+  ChunkParameters result = *this;
+  for (Value3* ids : {&result.local, &result.global}) {
+    Value*& id = (*ids)[kernel.form.rowDimension];
+    id = builder.CreateAdd(id, row);
+  }
+  result.state = builder.CreatePtrAdd(state, builder.CreateMul(row, builder.getInt64(kernel.chunk.paddedBytes())));
+  return result;
 }
 
 void describeRecords(Function& function, uint64_t argumentBytes) {

@@ -8,6 +8,8 @@
 
 namespace lanewise::compiler {
 
+struct KernelState;
+
 using Value3 = std::array<llvm::Value*, 3>;
 
 struct ChunkParameters {
@@ -33,6 +35,8 @@ struct ChunkParameters {
   static ChunkParameters of(llvm::Function& function);
   static llvm::FunctionType* signature(llvm::Type* result);
   llvm::SmallVector<llvm::Value*> list() const;
+  /// The parameters of a later row of the same chunk.
+  ChunkParameters forRow(llvm::IRBuilderBase& builder, const KernelState& kernel, llvm::Value* row) const;
 };
 
 /// Tells the optimiser that the first two parameters, the argument block and the launch, can be

@@ -30,7 +30,7 @@ abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
   abi::CodeInfo info{.step = {best.step(0), best.step(1), best.step(2)},
                      .laneDimension = best.laneDimension,
                      .usesGroups = state.traits.usesGroups};
-  uint64_t fastBytes = fast ? fast->chunk.paddedBytes() : 0;
+  uint64_t fastBytes = fast ? fast->chunk.paddedBytes() * best.rows : 0;
   uint64_t generalBytes = general.chunk.paddedBytes();
   if (state.traits.usesBarriers) {
     for (unsigned dimension = 0; fast && dimension < 3; ++dimension)

@@ -10,5 +10,6 @@ void createChunk(KernelState& state);
 void bindIds(KernelState& state);
 void placePrivateMemory(KernelState& state);
 void splitAtBarriers(KernelState& state);
+void interleaveRows(KernelState& state);
 
 } // namespace lanewise::compiler

@@ -16,7 +16,7 @@ class BoxBuilder {
 public:
   BoxBuilder(KernelState& state, Function* general)
       : state_(state), form_(state.form), general_(general),
-        model_(state.function ? *state.function : *state.regions.functions.front()),
+        model_(state.function ? *state.function : *state.regions.list.front().function),
         builder_(model_.getContext()) {}
 
   Function* build() {
@@ -145,7 +145,7 @@ private:
         end = builder_.getInt64(size);
 
     SmallVector<BasicBlock*> starts;
-    for (size_t index = 0; index < regions.functions.size(); ++index)
+    for (size_t index = 0; index < regions.list.size(); ++index)
       starts.push_back(createBlock(builder_, "region"));
     BasicBlock* dispatch = createBlock(builder_, "dispatch");
     BasicBlock* exit = createBlock(builder_, "exit");
@@ -166,10 +166,13 @@ private:
         chunk.sharedOut = sharedOut;
         chunk.state = builder_.CreateLoad(builder_.getPtrTy(), cursor);
         builder_.CreateStore(
-            builder_.CreatePtrAdd(chunk.state, builder_.getInt64(state_.chunk.paddedBytes())),
+            builder_.CreatePtrAdd(chunk.state, builder_.getInt64(state_.chunk.paddedBytes() * form_.rows)),
             cursor);
         auto runInto = [&](Value* result) {
-          builder_.CreateStore(builder_.CreateCall(regions.functions[index], chunk.list()), result);
+          const auto [function, runsAllRows] = regions.list[index];
+ emitLoop(builder_, builder_.getInt64(0), builder_.getInt64(runsAllRows ? 1 : form_.rows), 1, [&](Value* row) {
+ builder_.CreateStore(builder_.CreateCall(function, chunk.forRow(builder_, state_, row).list()), result);
+ });
         };
         if (regions.inStep)
           return runInto(next);

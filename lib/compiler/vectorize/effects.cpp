@@ -1,0 +1,46 @@
+#include "compiler/vectorize/effects.h"
+
+#include "compiler/primitives.h"
+#include "compiler/vectorize/shape_analysis.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// Whether running `instruction` twice could show. Private memory starts afresh with each chunk.
+bool hasEffect(const Instruction& instruction) {
+  if (const auto* store = dyn_cast<StoreInst>(&instruction))
+    return store->getPointerAddressSpace() != PrivateSpace;
+  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::masked_store)
+    return call->getArgOperand(1)->getType()->getPointerAddressSpace() != PrivateSpace;
+  return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst>(instruction) &&
+         !isSubGroupOperation(calledPrimitive(&instruction));
+}
+
+} // namespace
+
+DenseSet<const Instruction*> instructionsAfterEffects(const ShapeAnalysis& shapes) {
+  DenseSet<const Instruction*> late;
+  DenseSet<const BasicBlock*> reached;
+  bool afterMaskedEffect = false;
+  for (const BasicBlock* block : shapes.order().blocks()) {
+    const Loop* loop = shapes.order().loops().getLoopFor(block);
+    auto blockHasEffect = [](const BasicBlock* member) { return any_of(*member, hasEffect); };
+    bool after = afterMaskedEffect || reached.contains(block) ||
+                 (loop && loop->getHeader() == block && any_of(loop->blocks(), blockHasEffect));
+    for (const Instruction& instruction : *block) {
+      if (after)
+        late.insert(&instruction);
+      after |= hasEffect(instruction);
+    }
+    if (after)
+      reached.insert_range(successors(block));
+    afterMaskedEffect |= after && !shapes.leaderOf(block)->isEntryBlock();
+  }
+  return late;
+}
+
+} // namespace lanewise::compiler
