@@ -32,9 +32,11 @@ public:
   RowInterleaver(const KernelState& state, Function& function)
       : state_(state), function_(function), chunk_(ChunkParameters::of(function)) {
     const unsigned dimension = state.form.rowDimension;
-    SetVector<Value*> sources(from_range, ArrayRef{chunk_.local[dimension], chunk_.global[dimension], chunk_.state});
+    SetVector<Value*> sources(
+        from_range, ArrayRef{chunk_.local[dimension], chunk_.global[dimension], chunk_.state});
     for (Instruction& instruction : instructions(function))
-      if (isa<AllocaInst>(instruction) || (instruction.mayWriteToMemory() && !isa<StoreInst>(instruction)))
+      if (isa<AllocaInst>(instruction) ||
+          (instruction.mayWriteToMemory() && !isa<StoreInst>(instruction)))
         sources.insert(&instruction);
     perRow_ = dependents(std::move(sources));
     for (BranchInst* branch : instructionsOf<BranchInst>(function))
@@ -42,9 +44,7 @@ public:
         branches_.push_back(branch);
   }
 
-  bool hasBranchesPerRow() const {
-    return !branches_.empty() || any_of(function_, [&](BasicBlock& block) { return perRow_.contains(block.getTerminator()); });
-  }
+  bool hasBranchesPerRow() const { return !branches_.empty() || hasOtherExitsPerRow(); }
 
   /// Whether the branches only test ids, as guards do, and come before any effect.
   bool canSpeculateBranches() const {
@@ -52,10 +52,13 @@ public:
     const DenseSet<const Instruction*> late = instructionsAfterEffects(shapes);
     SetVector<Value*> data;
     for (Value* value : perRow_)
-      if (auto* instruction = dyn_cast<Instruction>(value); instruction && (instruction->mayReadFromMemory() || value->getType()->isVectorTy()))
+      if (auto* instruction = dyn_cast<Instruction>(value);
+          instruction && (instruction->mayReadFromMemory() || value->getType()->isVectorTy()))
         data.insert(value);
     data = dependents(std::move(data));
-    return none_of(branches_, [&](BranchInst* branch) { return late.contains(branch) || data.contains(branch); });
+    return !hasOtherExitsPerRow() && none_of(branches_, [&](BranchInst* branch) {
+      return late.contains(branch) || data.contains(branch);
+    });
   }
 
   void run() {
@@ -63,7 +66,8 @@ public:
     SmallVector<DenseMap<Value*, Value*>> copies(rows - 1);
     IRBuilder<> builder(&function_.getEntryBlock(), function_.getEntryBlock().begin());
     for (auto [index, row] : enumerate(copies))
-      for (const auto [first, own] : zip(chunk_.list(), chunk_.forRow(builder, state_, builder.getInt64(index + 1)).list()))
+      for (const auto [first, own] :
+           zip(chunk_.list(), chunk_.forRow(builder, state_, builder.getInt64(index + 1)).list()))
         row[first] = own;
     for (Value* value : make_filter_range(perRow_, IsaPred<Instruction>)) {
       for (auto& row : reverse(copies)) {
@@ -81,13 +85,20 @@ public:
   }
 
 private:
+  bool hasOtherExitsPerRow() const {
+    return any_of(function_,
+                  [&](BasicBlock& block) { return perRow_.contains(block.getTerminator()); });
+  }
+
   void requireAgreement(BranchInst& branch, ArrayRef<DenseMap<Value*, Value*>> copies) {
     IRBuilder<> builder(&branch);
     Value* differs = builder.getFalse();
     for (const auto& row : copies)
-      differs = builder.CreateOr(builder.CreateXor(branch.getCondition(), row.at(branch.getCondition())), differs);
-    Instruction* end = SplitBlockAndInsertIfThen(differs, &branch, /*Unreachable=*/true,
-                                                 MDBuilder(branch.getContext()).createUnlikelyBranchWeights());
+      differs = builder.CreateOr(
+          builder.CreateXor(branch.getCondition(), row.at(branch.getCondition())), differs);
+    Instruction* end =
+        SplitBlockAndInsertIfThen(differs, &branch, /*Unreachable=*/true,
+                                  MDBuilder(branch.getContext()).createUnlikelyBranchWeights());
     ReplaceInstWithInst(end, ReturnInst::Create(branch.getContext(), builder.getFalse()));
   }
 
