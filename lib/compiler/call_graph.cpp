@@ -2,6 +2,7 @@
 
 #include "compiler/primitives.h"
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;

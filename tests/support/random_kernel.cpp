@@ -20,42 +20,105 @@ struct Rule {
 
 const Rule ids{7, {"gx", "gx", "gx", "item", "gy", "lx", "lid"}};
 const Rule variables{4, {"v0", "v1", "v2", "v3"}};
-const Rule numbers{12, {"0u", "1u", "2u", "3u", "4u", "5u", "7u", "8u", "16u", "31u", "64u", "100u"}};
+const Rule numbers{12,
+                   {"0u", "1u", "2u", "3u", "4u", "5u", "7u", "8u", "16u", "31u", "64u", "100u"}};
 const Rule wraps{6, {"0xffffffd3u", "0x7fffffe5u", "0xffe9u", "0x7fd1u", "0xf3u", "0x65u"}};
 const Rule shared{6, {"u0", "u1", "$N", "$N", "step", "group", "($U + $U)", "in[$U & 255]"}};
 
 const Rule linear{3,
-                  {"$I", "$I", "($I + $N)", "($A + $U)", "($U - $A)", "($A + $W)", "($A * $N)",
-                   "($A * $U)", "($A + $A)", "($A >> ($U & 7))", "($A / ($U | 1))", "($A % (($U & 0xffff) + 1))",
-                   "($A ^ $U)", "($A & $U)", "($A | $U)", "($A & ($U - 1))", "($A << ($U & 3))",
-                   "min($A, $U)", "(uint)clamp((int)($A - $N), 0, (int)($U & 255))", "(uint)(char)$A",
-                   "(uint)(ushort)$A", "(uint)((int)($A - $N) / (int)(($U & 63) + 1))",
-                   "($U & 1 ? $A : $A)", "($C ? $A : $U)", "(uint)((long)(int)$A >> 3)", "turn"}};
+                  {"$I",
+                   "$I",
+                   "($I + $N)",
+                   "($A + $U)",
+                   "($U - $A)",
+                   "($A + $W)",
+                   "($A * $N)",
+                   "($A * $U)",
+                   "($A + $A)",
+                   "($A >> ($U & 7))",
+                   "($A / ($U | 1))",
+                   "($A % (($U & 0xffff) + 1))",
+                   "($A ^ $U)",
+                   "($A & $U)",
+                   "($A | $U)",
+                   "($A & ($U - 1))",
+                   "($A << ($U & 3))",
+                   "min((uint)$A, (uint)$U)",
+                   "(uint)clamp((int)($A - $N), 0, (int)($U & 255))",
+                   "(uint)(char)$A",
+                   "(uint)(ushort)$A",
+                   "(uint)((int)($A - $N) / (int)(($U & 63) + 1))",
+                   "($U & 1 ? $A : $A)",
+                   "($C ? $A : $U)",
+                   "(uint)((long)(int)$A >> 3)",
+                   "turn"}};
 
 const Rule conditions{3,
                       {"($V & 1)", "($I < $U)", "($V > $V)", "($A < $U)", "((int)$A >= (int)$U)",
                        "($A == $U)", "($A != $A)", "($A <= $A)", "($U > $U)", "($E % 3 == 0)",
                        "($C && $C)", "($C || $C)", "!$C", "($E < $E)", "(f > $N)"}};
 
-const Rule expressions{
-    4,
-    {"$V", "$V", "$U", "$I", "$A", "($E + $E)", "($E * $E)", "($E ^ $E)", "($E - $E)",
-     "($E >> ($E & 31))", "($E / ($E | 1))", "($E % ($U | 2))", "($C ? $E : $E)",
-     "(uint)((int)$E % (int)(($E & 0xffff) + 1))", "(uint)((ulong)$E * $E / ((ulong)$E + 1) >> 3)",
-     "(uint)((long)(int)$E / (long)($U + 1L))", "(uint)((uchar)$E / (uchar)($E | 1))",
-     "in[(ushort)$A]", "in[$A & 0xffff]", "middle[(short)$A]", "middle[(char)$A]", "in[$E & 1023]",
-     "((global const uchar*)in)[$A % 50000]", "((global const ushort*)in)[$A & 0xffff]",
-     "(uint)(((global const ulong*)in)[$A & 0x7fff] >> 17)", "((global const uchar*)far)[$A]",
-     "((global const uchar*)far)[(int)$A]", "((global const uchar*)far)[$I + $W]",
-     "((global const uchar*)far)[(int)($I + $W)]", "in[item]", "in[3 * item + $N]",
-     "in[70000 - item]", "in[gx * ($U & 15) + $N]", "words[$E & 7]", "words[$U & 7]", "bytes[$E % 12]",
-     "pairs[$E & 3].low", "pairs[$U & 3].high", "q[$E & 3]", "q.y", "as_uint(f)", "mix2($E, $E)",
-     "popcount($E)", "mul_hi($E, $E)", "out[slot]"}};
+const Rule expressions{4,
+                       {"$V",
+                        "$V",
+                        "$U",
+                        "$I",
+                        "$A",
+                        "($E + $E)",
+                        "($E * $E)",
+                        "($E ^ $E)",
+                        "($E - $E)",
+                        "($E >> ($E & 31))",
+                        "($E / ($E | 1))",
+                        "($E % ($U | 2))",
+                        "($C ? $E : $E)",
+                        "(uint)((int)$E % (int)(($E & 0xffff) + 1))",
+                        "(uint)((ulong)$E * $E / ((ulong)$E + 1) >> 3)",
+                        "(uint)((long)(int)$E / (long)($U + 1L))",
+                        "(uint)((uchar)$E / (uchar)($E | 1))",
+                        "in[(ushort)$A]",
+                        "in[$A & 0xffff]",
+                        "middle[(short)$A]",
+                        "middle[(char)$A]",
+                        "in[$E & 1023]",
+                        "((global const uchar*)in)[$A % 50000]",
+                        "((global const ushort*)in)[$A & 0xffff]",
+                        "(uint)(((global const ulong*)in)[$A & 0x7fff] >> 17)",
+                        "((global const uchar*)far)[$A]",
+                        "((global const uchar*)far)[(int)$A]",
+                        "((global const uchar*)far)[$I + $W]",
+                        "((global const uchar*)far)[(int)($I + $W)]",
+                        "in[item]",
+                        "in[3 * item + $N]",
+                        "in[70000 - item]",
+                        "in[gx * ($U & 15) + $N]",
+                        "words[$E & 7]",
+                        "words[$U & 7]",
+                        "bytes[$E % 12]",
+                        "pairs[$E & 3].low",
+                        "pairs[$U & 3].high",
+                        "q[$E & 3]",
+                        "q.y",
+                        "as_uint(f)",
+                        "mix2($E, $E)",
+                        "popcount((uint)$E)",
+                        "mul_hi((uint)$E, (uint)$E)",
+                        "out[slot]"}};
 
 const Rule statements{
     2,
-    {"$V = $V * 5 + $I;", "$V += $U;", "$V = $E;", "$V ^= $E;", "$V += $E;", "$S $S", "$S $S", "$S $S $S",
-     "if ($C) { $S }", "if ($C) { $S } else { $S }", "if ($C) { $S $J }", "if ($C) $J",
+    {"$V = $V * 5 + $I;",
+     "$V += $U;",
+     "$V = $E;",
+     "$V ^= $E;",
+     "$V += $E;",
+     "$S $S",
+     "$S $S",
+     "$S $S $S",
+     "if ($C) { $S }",
+     "if ($C) { $S } else { $S }",
+     "if ($C) { $S $J }",
+     "if ($C) $J",
      "for (uint i$# = 0; i$# < ($E & 7); ++i$#) { $( uint turn = i$#; $S $S $) }",
      "for (uint i$# = $I; i$# < $U % 90; i$# += 17) { $( uint turn = i$#; $S $) }",
      "for (uint i$# = 0; i$# < ($U & 3); ++i$#) { $( uint turn = i$#; $S $S $) }",
@@ -66,13 +129,24 @@ const Rule statements{
      "{ uint i$# = 0; if ($C) goto b$#; a$#: $S b$#: $S if (++i$# < 3 && $C) goto a$#; }",
      "for (uint i$# = 0; i$# < 3; ++i$#) for (uint j$# = 0; j$# < ($E & 3); ++j$#)"
      "  { $( $S $) if ($C) goto e$#; } $S e$#: ;",
-     "words[$E & 7] = $E;", "words[$U & 7] += $E;", "bytes[$E % 12] = $E;", "pairs[$E & 3].high = $E;",
-     "pairs[$E & 3] = pairs[$U & 3];", "q = q * $U + vload4($A & 1023, in);", "q.zx += (uint2)($E, $E);",
-     "q = $C ? q.wzyx : q + 1;", "q ^= ((global const uint4*)in)[$E & 255];",
-     "f = f * 0.5f + (float)($E & 1023);", "f = (double)f / (($E & 15) + 1);", "out[slot] = $E;",
-     "out[items + items - 1 - item] += $E;", "out[2 * items + 2 * item + ($U & 1)] = $E;",
-     "((global uchar*)(out + 4 * items))[item] = $E;", "vstore3(q.xyz, item, out + 5 * items);",
-     "((global uint4*)(out + 8 * items))[item] = q;", "atomic_add(&counters[$E & 31], $E);",
+     "words[$E & 7] = $E;",
+     "words[$U & 7] += $E;",
+     "bytes[$E % 12] = $E;",
+     "pairs[$E & 3].high = $E;",
+     "pairs[$E & 3] = pairs[$U & 3];",
+     "q = q * $U + vload4($A & 1023, in);",
+     "q.zx += (uint2)($E, $E);",
+     "q = $C ? q.wzyx : q + 1;",
+     "q ^= ((global const uint4*)in)[$E & 255];",
+     "f = f * 0.5f + (float)($E & 1023);",
+     "f = (double)f / (($E & 15) + 1);",
+     "out[slot] = $E;",
+     "out[items + items - 1 - item] += $E;",
+     "out[2 * items + 2 * item + ($U & 1)] = $E;",
+     "((global uchar*)(out + 4 * items))[item] = $E;",
+     "vstore3(q.xyz, item, out + 5 * items);",
+     "((global uint4*)(out + 8 * items))[item] = q;",
+     "atomic_add(&counters[$E & 31], $E);",
      "atomic_max(&counters[32 + ($U & 31)], $E);"}};
 
 const Rule together{
@@ -82,7 +156,8 @@ const Rule together{
      "if ($U & 1) { $B } else { $B }", "if (in[group + (lid >> 8)] & 1) { $B }",
      "for (uint i$# = 0; i$# < ($U & 3) + 1; ++i$#) { uint step = i$#; $B if ($U & 2) break; $B"
      "  if ($U & 4) continue; $B }",
-     "for (uint i$# = 0; i$# < 3; ++i$#) { $B if (in[group + i$# + (lid >> 8)] & 1) goto e$#; } $B e$#: ;",
+     "for (uint i$# = 0; i$# < 3; ++i$#) { $B if (in[group + i$# + (lid >> 8)] & 1) goto e$#; } $B "
+     "e$#: ;",
      "atomic_add(&shelf[$E & 255], $E); barrier(CLK_LOCAL_MEM_FENCE);"}};
 
 constexpr std::string_view prologue = R"(
@@ -117,7 +192,8 @@ kernel void random_kernel(global uint* out, global uint* counters, global const 
     v3 += in[i];
 )";
 
-constexpr std::string_view withoutGroups = "const uint lx = gx & 63, lid = item & 127, group = u1 / 3;";
+constexpr std::string_view withoutGroups =
+    "const uint lx = gx & 63, lid = item & 127, group = u1 / 3;";
 constexpr std::string_view withGroups =
     "const uint lx = get_local_id(0), lid = get_local_linear_id(), group = get_group_id(0);";
 constexpr std::string_view withBarriers = R"(
@@ -160,7 +236,8 @@ private:
     auto statement = [&](const Rule& rule) {
       // The first choices are few, so favour the compound ones while there is depth to spare.
       const bool compound = &rule == &statements && statementDepth < 3 && random_() % 2 == 0;
-      const std::string_view choice = compound ? rule.choices[5 + random_() % 15] : pick(rule, statementDepth > 3);
+      const std::string_view choice =
+          compound ? rule.choices[5 + random_() % 15] : pick(rule, statementDepth > 3);
       return expand(choice, statementDepth + 1, 0) + "\n";
     };
     auto expression = [&](const Rule& rule) {

@@ -92,7 +92,8 @@ void dropClaims(Function& function, bool itemsInteract) {
 
 void inlineInto(Function& function) {
   // Each inlining splits the block, which moves the instructions after the call: start at the end.
-  for (CallInst* call : reverse(instructionsOf<CallInst>(function))) {
+  const SmallVector<CallInst*> calls = instructionsOf<CallInst>(function);
+  for (CallInst* call : reverse(calls)) {
     const Function* callee = definedCallee(*call);
     InlineFunctionInfo info;
     if (callee && !callee->hasFnAttribute(Attribute::NoInline))

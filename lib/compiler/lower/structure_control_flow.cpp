@@ -27,10 +27,8 @@ void unifyExits(Function& function) {
   PHINode* result = type->isVoidTy() ? nullptr : builder.CreatePHI(type, exits.size());
   ReturnInst::Create(function.getContext(), result, exit);
   for (Instruction* terminator : exits) {
-    // A chunk returns whether it has finished, so all ones is the value to end it with.
     if (result)
       result->addIncoming(isa<ReturnInst>(terminator) ? terminator->getOperand(0)
-                          : type->isIntegerTy()       ? Constant::getAllOnesValue(type)
                                                       : Constant::getNullValue(type),
                           terminator->getParent());
     BranchInst::Create(exit, terminator->getParent());

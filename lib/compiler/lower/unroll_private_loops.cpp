@@ -40,7 +40,8 @@ void unrollPrivateLoops(KernelState& state) {
   const Optimizer::Analyses analyses = state.optimizer.analyze(function);
   // How many copies of each block the loops marked so far will make.
   DenseMap<const BasicBlock*, uint64_t> copies;
-  for (Loop* loop : reverse(analyses.loops.getLoopsInPreorder())) {
+  const SmallVector<Loop*, 4> loops = analyses.loops.getLoopsInPreorder();
+  for (Loop* loop : reverse(loops)) {
     const uint64_t trips = analyses.evolution.getSmallConstantTripCount(loop);
     uint64_t size = 0;
     bool gains = false;

@@ -5,6 +5,8 @@
 #include "compiler/target.h"
 #include "compiler/vectorize/estimates.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include <bit>
 
 using namespace llvm;
@@ -112,7 +114,8 @@ void chooseRows(const KernelState& state, const abi::Specialization& specializat
     form.width = std::min(form.width, std::max(items / most, lanes));
   if (gain != RowGain::Impossible)
     form.rows = std::min(items / form.width, most);
-  if (const char* w = getenv("LW_R")) form.rows = atoi(w);
+  if (const char* w = getenv("LW_R"))
+    form.rows = atoi(w);
 }
 
 std::optional<Form> chooseFastForm(const KernelState& state,

@@ -14,9 +14,10 @@ namespace {
 bool hasEffect(const Instruction& instruction) {
   if (const auto* store = dyn_cast<StoreInst>(&instruction))
     return store->getPointerAddressSpace() != PrivateSpace;
-  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::masked_store)
+  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+      call && call->getIntrinsicID() == Intrinsic::masked_store)
     return call->getArgOperand(1)->getType()->getPointerAddressSpace() != PrivateSpace;
-  return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst>(instruction) &&
+  return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst, AssumeInst>(instruction) &&
          !isSubGroupOperation(calledPrimitive(&instruction));
 }
 

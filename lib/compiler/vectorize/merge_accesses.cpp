@@ -1,13 +1,14 @@
-// Merges a work-item's loads or stores of neighbouring words into one access of a short vector, where
-// its neighbours' words are elsewhere: the fields of a struct, or a stretch of a matrix row.
+// Merges a work-item's loads or stores of neighbouring words into one access of a short vector,
+// where its neighbours' words are elsewhere: the fields of a struct, or a stretch of a matrix row.
 //
-// The vectoriser then moves a block for each lane and transposes, instead of gathering word by word.
-// Assumes structured control flow, and keeps it.
+// The vectoriser then moves a block for each lane and transposes, instead of gathering word by
+// word. Assumes structured control flow, and keeps it.
 #include "compiler/optimizer.h"
 #include "compiler/vectorize/linear_address.h"
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/vectorize/vector_passes.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/IR/IRBuilder.h>
 
@@ -42,15 +43,16 @@ bool isCandidate(const Instruction& access, const ShapeAnalysis& shapes) {
     return false;
   const Type* type = getLoadStoreType(&access);
   const std::optional<int64_t> stride = shapes.shapeOf(pointer).stride;
-  return (type->isFloatingPointTy() || type->isIntegerTy()) && isPowerOf2_64(type->getScalarSizeInBits()) &&
-         type->getScalarSizeInBits() >= 8 && type->getScalarSizeInBits() <= 64 &&
-         (!stride || std::abs(*stride) > bytesOf(access));
+  return (type->isFloatingPointTy() || type->isIntegerTy()) &&
+         isPowerOf2_64(type->getScalarSizeInBits()) && type->getScalarSizeInBits() >= 8 &&
+         type->getScalarSizeInBits() <= 64 && (!stride || std::abs(*stride) > bytesOf(access));
 }
 
 /// Loads meet at the first of them, and stores at the last.
 const Member& meetingPoint(const Run& run) {
   auto earlier = [](const Member& a, const Member& b) { return a.position < b.position; };
-  return isa<LoadInst>(run.front().access) ? *min_element(run, earlier) : *max_element(run, earlier);
+  return isa<LoadInst>(run.front().access) ? *min_element(run, earlier)
+                                           : *max_element(run, earlier);
 }
 
 bool canMeet(const Run& run, AAResults& aliases) {
@@ -79,16 +81,18 @@ void merge(const Run& run) {
   Type* type = FixedVectorType::get(element, run.size());
   Value* address = builder.CreatePtrAdd(getLoadStorePointerOperand(target.access),
                                         builder.getInt64(run.front().offset - target.offset));
-  const Align alignment = std::min(getLoadStoreAlignment(run.front().access), Align(bytesOf(*target.access)));
+  const Align alignment =
+      std::min(getLoadStoreAlignment(run.front().access), Align(bytesOf(*target.access)));
   if (isa<LoadInst>(target.access)) {
     Value* vector = builder.CreateAlignedLoad(type, address, alignment);
     for (const auto [index, member] : enumerate(run))
-      member.access->replaceAllUsesWith(
-          builder.CreateBitCast(builder.CreateExtractElement(vector, index), member.access->getType()));
+      member.access->replaceAllUsesWith(builder.CreateBitCast(
+          builder.CreateExtractElement(vector, index), member.access->getType()));
   } else {
     Value* vector = PoisonValue::get(type);
     for (const auto [index, member] : enumerate(run))
-      vector = builder.CreateInsertElement(vector, builder.CreateBitCast(member.access->getOperand(0), element), index);
+      vector = builder.CreateInsertElement(
+          vector, builder.CreateBitCast(member.access->getOperand(0), element), index);
     builder.CreateAlignedStore(vector, address, alignment);
   }
   for (const Member& member : run)
@@ -97,7 +101,9 @@ void merge(const Run& run) {
 
 /// Cuts accesses of one size with a common base into runs.
 void findRuns(SmallVectorImpl<Member>& members, SmallVectorImpl<Run>& runs) {
-  sort(members, [](const Member& a, const Member& b) { return std::pair(a.offset, a.position) < std::pair(b.offset, b.position); });
+  sort(members, [](const Member& a, const Member& b) {
+    return std::pair(a.offset, a.position) < std::pair(b.offset, b.position);
+  });
   const int64_t bytes = bytesOf(*members.front().access);
   const size_t longest = std::min<size_t>(blockBytes / bytes, 4);
   Run run;
@@ -127,7 +133,8 @@ void mergeAccesses(KernelState& state) {
     for (auto [position, access] : enumerate(block)) {
       if (!isCandidate(access, shapes))
         continue;
-      const LinearAddress address = decompose(getLoadStorePointerOperand(&access), function.getDataLayout());
+      const LinearAddress address =
+          decompose(getLoadStorePointerOperand(&access), function.getDataLayout());
       families[{access.getOpcode(), bytesOf(access), address.base, address.terms}].push_back(
           {&access, address.offset, static_cast<unsigned>(position)});
     }

@@ -1,5 +1,6 @@
 #include "compiler/vectorize/shape_analysis.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
 using namespace llvm;

@@ -2,8 +2,8 @@
 //
 // Assumes linearised, structured control flow. Leaves no primitive but the work-group barrier.
 // Uniform values stay scalars, affine ones become a scalar base and stride, and the rest become
-// vectors. A failed speculation returns false. A pure callee becomes a call of its vector variant,
-// which is only declared here.
+// vectors. A speculative form returns whether it did its work. A pure callee becomes a call of its
+// vector variant, which is only declared here.
 #include "compiler/call_graph.h"
 #include "compiler/primitives.h"
 #include "compiler/vectorize/variants.h"
@@ -55,7 +55,7 @@ private:
   void emit(Instruction& instruction) {
     if (instruction.isTerminator())
       return emitTerminator(instruction);
-    if (isa<NoAliasScopeDeclInst>(instruction))
+    if (isa<NoAliasScopeDeclInst, AssumeInst>(instruction))
       return;
     const LaneValues::Entry entry = entryFor(instruction);
     lanes_.entries[&instruction] = entry;
@@ -162,10 +162,11 @@ private:
       else
         report_fatal_error("a divergent branch was not linearised");
     } else if (Value* result = cast<ReturnInst>(terminator).getReturnValue()) {
-      builder_.CreateRet(result->getType() == wide_.getReturnType() ? lanes_.baseOf(result)
-                                                                    : lanes_.vectorOf(result));
-    } else {
+      builder_.CreateRet(lanes_.vectorOf(result));
+    } else if (wide_.getReturnType()->isVoidTy()) {
       builder_.CreateRetVoid();
+    } else {
+      builder_.CreateRet(builder_.getTrue());
     }
   }
 
@@ -209,10 +210,12 @@ private:
 void widen(KernelState& state) {
   Function& scalar = *state.function;
   const bool isVariant = scalar.hasFnAttribute(varyingArgumentsAttribute);
-  Function* wide =
-      Function::Create(isVariant ? widenSignature(scalar.getFunctionType(), state.form.width)
-                                 : scalar.getFunctionType(),
-                       scalar.getLinkage(), "", scalar.getParent());
+  FunctionType* type = scalar.getFunctionType();
+  if (isVariant)
+    type = widenSignature(type, state.form.width);
+  else if (state.form.speculative)
+    type = FunctionType::get(Type::getInt1Ty(scalar.getContext()), type->params(), false);
+  Function* wide = Function::Create(type, scalar.getLinkage(), "", scalar.getParent());
   if (!isVariant)
     wide->setAttributes(scalar.getAttributes());
   FunctionWidener(state, *wide).run();

@@ -47,7 +47,7 @@ public:
     }
     BasicBlock* absent = BasicBlock::Create(function_.getContext(), "absent", &function_);
     builder_.CreateCondBr(builder_.CreateICmpULT(lane_, chunk_.count), body, absent);
-    ReturnInst::Create(function_.getContext(), builder_.getTrue(), absent);
+    ReturnInst::Create(function_.getContext(), absent);
   }
 
 private:

@@ -1,7 +1,7 @@
 // Moves a kernel's body into a function with ChunkParameters.
 //
 // Assumes that only the kernel itself uses local memory. Leaves its arguments loaded from the
-// argument block, its local variables in scratch memory, and `true` returned at its end.
+// argument block, and its local variables in scratch memory.
 #include "abi/launch.h"
 #include "compiler/call_graph.h"
 #include "compiler/primitives.h"
@@ -84,15 +84,11 @@ void bindLocalMemory(IRBuilder<>& builder, Function& function, const ChunkParame
 void createChunk(KernelState& state) {
   Function& kernel = *state.function;
   LLVMContext& context = kernel.getContext();
-  Function* function = Function::Create(ChunkParameters::signature(Type::getInt1Ty(context)),
+  Function* function = Function::Create(ChunkParameters::signature(Type::getVoidTy(context)),
                                         GlobalValue::InternalLinkage, "", kernel.getParent());
   function->setDoesNotThrow();
   function->splice(function->end(), &kernel);
   function->setSubprogram(kernel.getSubprogram());
-  for (ReturnInst* exit : instructionsOf<ReturnInst>(*function)) {
-    IRBuilder<>(exit).CreateRet(ConstantInt::getTrue(context));
-    exit->eraseFromParent();
-  }
 
   const ChunkParameters chunk = ChunkParameters::of(*function);
   BasicBlock& entry = function->getEntryBlock();
