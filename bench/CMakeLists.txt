@@ -1,4 +1,4 @@
-# The programs that bench/run.py drives.
+# The programs that the comparisons in this folder drive.
 add_library(bench_support STATIC ${PROJECT_SOURCE_DIR}/tests/support/opencl.cpp)
 target_include_directories(bench_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bench_support PUBLIC lanewise_common ${LANEWISE_ICD_LOADER})
@@ -10,3 +10,4 @@ foreach(source ${sources})
   target_link_libraries(${name} PRIVATE bench_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
+target_compile_options(machine_limits PRIVATE -O3 -march=native -ffp-contract=fast)
