@@ -72,7 +72,9 @@ Command* ReadyList::submitOthers() {
   return first_;
 }
 
-Event::Event(Context& context) : Event(context, CL_COMMAND_USER) {}
+Event::Event(Context& context) : Event(context, CL_COMMAND_USER) {
+  heldContext_ = context;
+}
 
 Event::Event(Context& context, cl_command_type type) : context_(context), type_(type) {}
 
@@ -82,7 +84,7 @@ void Event::addCallback(cl_int trigger, Callback callback, void* data) {
   if (status() > trigger) {
     exec::perProcess<CallbackThread>().start();
     auto listener = std::make_unique<Listener>(Listener{this, callback, data, trigger});
-    const std::lock_guard lock(context_->schedule);
+    const std::lock_guard lock(context_.schedule);
     // Announced before the check, so that setRunning() can't slip between the two unseen.
     hasListeners_.store(true);
     if (status_.load() > trigger) {
@@ -115,7 +117,7 @@ void Event::dispatchCallbacks(cl_int status) {
 void Event::setRunning() {
   status_.store(CL_RUNNING);
   if (hasListeners_.load()) {
-    const std::lock_guard lock(context_->schedule);
+    const std::lock_guard lock(context_.schedule);
     dispatchCallbacks(CL_RUNNING);
   }
 }
@@ -141,7 +143,7 @@ void Event::setUserStatus(cl_int status) {
   const Ref<Event> self(this);
   ReadyList ready;
   {
-    const std::lock_guard lock(context_->schedule);
+    const std::lock_guard lock(context_.schedule);
     require(this->status() > CL_COMPLETE, CL_INVALID_OPERATION, "the status is already set");
     end(status, ready);
   }

@@ -32,7 +32,7 @@ public:
   explicit Event(Context& context);
   virtual ~Event();
 
-  Context& context() const { return *context_; }
+  Context& context() const { return context_; }
   cl_command_type type() const { return type_; }
   cl_int status() const { return status_.load(std::memory_order_acquire); }
   /// Null for a user event.
@@ -72,7 +72,9 @@ private:
 
   void dispatchCallbacks(cl_int status);
 
-  Ref<Context> context_;
+  Context& context_;
+  /// Null for a command, whose queue holds the context.
+  Ref<Context> heldContext_;
   cl_command_type type_;
   std::atomic<cl_int> status_{CL_SUBMITTED};
   std::atomic<bool> hasListeners_{false};

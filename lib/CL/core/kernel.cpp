@@ -144,28 +144,25 @@ uint64_t Kernel::localArgumentBytes() const {
   return total;
 }
 
-Kernel::Snapshot Kernel::snapshot(std::pmr::memory_resource& arena) const {
-  auto* const block = static_cast<std::byte*>(arena.allocate(block_.size(), abi::maxAlignment));
-  Snapshot result{block, 0, 0, std::pmr::vector<Ref<Memory>>(&arena)};
-  result.held.reserve(bindings_.size());
-  const std::lock_guard lock(mutex_);
-  std::ranges::copy(block_, block);
-  for (cl_uint index = 0; index < bindings_.size(); ++index) {
-    const Binding& binding = bindings_[index];
+Kernel::Snapshot::Snapshot(const Kernel& kernel)
+    : block(kernel.block_.size()), held(kernel.bindings_.size()) {
+  const std::lock_guard lock(kernel.mutex_);
+  std::ranges::copy(kernel.block_, block.data());
+  for (cl_uint index = 0; index < held.size(); ++index) {
+    const Binding& binding = kernel.bindings_[index];
     if (!binding.isSet)
-      refuse(CL_INVALID_KERNEL_ARGS, index, "is not set");
+      kernel.refuse(CL_INVALID_KERNEL_ARGS, index, "is not set");
     if (binding.memory) {
       if (binding.lifetime.expired())
-        refuse(CL_INVALID_KERNEL_ARGS, index, "is a memory object that has been released");
-      result.held.emplace_back(binding.memory);
+        kernel.refuse(CL_INVALID_KERNEL_ARGS, index, "is a memory object that has been released");
+      held.data()[index] = binding.memory;
     } else if (binding.localBytes != 0) {
-      std::memcpy(block + info_->arguments[index].offset, &result.paddedLocalBytes,
-                  sizeof(uint64_t));
-      result.localBytes = addSizes(result.localBytes, binding.localBytes);
-      result.paddedLocalBytes += (binding.localBytes + abi::maxAlignment - 1) & -abi::maxAlignment;
+      std::memcpy(block.data() + kernel.info_->arguments[index].offset, &paddedLocalBytes,
+                  sizeof paddedLocalBytes);
+      localBytes = addSizes(localBytes, binding.localBytes);
+      paddedLocalBytes += (binding.localBytes + abi::maxAlignment - 1) & -abi::maxAlignment;
     }
   }
-  return result;
 }
 
 } // namespace lanewise::core

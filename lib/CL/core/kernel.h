@@ -3,7 +3,7 @@
 #include "CL/core/memory.h"
 #include "CL/core/program.h"
 
-#include <memory_resource>
+#include "CL/core/inline_array.h"
 
 namespace lanewise::core {
 
@@ -11,12 +11,14 @@ class Kernel final : public Object<Kernel, _cl_kernel> {
 public:
   /// The arguments as one launch needs them.
   struct Snapshot {
-    /// Aligned to abi::maxAlignment.
-    const std::byte* block;
+    /// Fails unless every argument is set and still alive.
+    explicit Snapshot(const Kernel& kernel);
+
+    InlineArray<std::byte, 128> block;
+    InlineArray<Ref<Memory>, 8> held;
     /// The local arguments' sizes as given, and as they are laid out.
-    uint64_t localBytes;
-    uint64_t paddedLocalBytes;
-    std::pmr::vector<Ref<Memory>> held;
+    uint64_t localBytes = 0;
+    uint64_t paddedLocalBytes = 0;
   };
 
   Kernel(Program& program, std::string_view name);
@@ -38,8 +40,6 @@ public:
 
   /// The sum of the sizes of the local arguments set so far.
   uint64_t localArgumentBytes() const;
-  /// Fails unless every argument is set and still alive. The result lives in `arena`.
-  Snapshot snapshot(std::pmr::memory_resource& arena) const;
 
 private:
   struct Binding {

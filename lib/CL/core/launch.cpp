@@ -1,5 +1,6 @@
 #include "CL/core/launch.h"
 
+#include "CL/core/recycler.h"
 #include "CL/core/trace.h"
 #include "CL/jit/printf_buffer.h"
 #include "abi/launch_plan.h"
@@ -19,7 +20,7 @@ public:
     program_ = code.program;
     info_ = &code.kernel->info();
     launch_ = shapeLaunch(*info_, range, device);
-    arguments_.emplace(kernel.snapshot(arena_));
+    arguments_.emplace(kernel);
     launch_.localArgumentBytes = arguments_->paddedLocalBytes;
     const uint64_t localBytes = info_->traits.localBytes + arguments_->localBytes;
     require(localBytes <= localMemoryBytes, CL_OUT_OF_RESOURCES, "kernel '", info_->name,
@@ -38,13 +39,22 @@ public:
             " bytes of private and local memory, and the limit is ", maxAllocationBytes());
   }
 
+  static void* operator new(size_t) { return Recycler<sizeof(LaunchCommand)>::allocate(); }
+  static void operator delete(void* memory) { Recycler<sizeof(LaunchCommand)>::free(memory); }
+
 private:
   void execute(exec::Runner& runner) override {
     std::optional<jit::PrintfBuffer> output;
     if (info_->usesPrintf)
       launch_.host = &output.emplace();
-    runner.forEach(tiles_, scratchBytes_, [this](void* scratch, uint64_t first, uint64_t last) {
-      entry_(arguments_->block, &launch_, scratch, first, last);
+    // Aligning the arguments here is cheaper than allocating an aligned command.
+    auto& block = arguments_->block;
+    InlineArray<std::byte, 512> room(block.size() + abi::maxAlignment);
+    std::byte* const aligned =
+        room.data() + -reinterpret_cast<uintptr_t>(room.data()) % abi::maxAlignment;
+    std::copy_n(block.data(), block.size(), aligned);
+    runner.forEach(tiles_, scratchBytes_, [&](void* scratch, uint64_t first, uint64_t last) {
+      entry_(aligned, &launch_, scratch, first, last);
     });
     if (output)
       output->flush();
@@ -52,7 +62,7 @@ private:
 
   void discard() noexcept override {
     arguments_.reset();
-    arena_.release();
+
     program_.reset();
   }
 
@@ -64,10 +74,6 @@ private:
   abi::Launch launch_;
   uint64_t tiles_ = 0;
   uint64_t scratchBytes_ = 0;
-  /// Ordinary arguments fit in here, so a launch is one allocation.
-  std::array<std::byte, 320> room_;
-  std::pmr::monotonic_buffer_resource arena_{room_.data(), room_.size(),
-                                             std::pmr::new_delete_resource()};
   std::optional<Kernel::Snapshot> arguments_;
 };
 
