@@ -38,10 +38,14 @@ void keepOnly(Function& root) {
 /// Inlines the calls in `function` that lead to code of the same kernel.
 void inlineChunks(Function& function) {
   for (CallInst* call : instructionsOf<CallInst>(function)) {
-    const Function* callee = definedCallee(*call);
+    Function* callee = definedCallee(*call);
+    if (!callee || callee->hasFnAttribute(Attribute::NoInline) || callee->getSubprogram())
+      continue;
+    // The caller says the same of its own parameters, without the cost of alias scopes.
+    for (Argument& parameter : callee->args())
+      parameter.removeAttr(Attribute::NoAlias);
     InlineFunctionInfo info;
-    if (callee && !callee->hasFnAttribute(Attribute::NoInline) && !callee->getSubprogram())
-      InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+    InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
   }
 }
 

@@ -33,7 +33,7 @@ constexpr Step steps[] = {
     {Stage::Scalar, When::Optimizing,
      "sroa,early-cse,simplifycfg,resolve-generic," COMBINE ",sroa,"
      "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg"},
-    {Stage::Scalar, When::Optimizing, "unroll-private-loops", unrollPrivateLoops},
+    {Stage::Scalar, When::Optimizing, "guide-unrolling", guideUnrolling},
     {Stage::Scalar, When::Optimizing,
      "loop(loop-deletion,loop-unroll-full),sroa,gvn<no-pre;no-load-pre>," COMBINE ",dse,adce"},
     {Stage::Scalar, When::Optimizing, "scalarize-vectors", scalarizeVectors},
@@ -41,6 +41,7 @@ constexpr Step steps[] = {
 
     {Stage::Chunk, When::Always, "create-chunk", createChunk},
     {Stage::Chunk, When::Optimizing, "structure-control-flow", structureControlFlow},
+    {Stage::Chunk, When::Optimizing, "separate-inductions", separateInductions},
 
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
@@ -56,6 +57,8 @@ constexpr Step steps[] = {
     {Stage::Vectorize, When::Fast, "unroll-strided-loops", unrollStridedLoops},
     {Stage::Vectorize, When::Optimizing, "merge-accesses", mergeAccesses},
     {Stage::Vectorize, When::Optimizing, "speculate", speculate},
+    {Stage::Vectorize, When::Fast, "version-all-on", versionAllOn},
+    {Stage::Vectorize, When::Fast, "prefetch-grid-strides", prefetchGridStrides},
     {Stage::Vectorize, When::Always, "linearize", linearize},
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
     {Stage::Vectorize, When::Always, "widen", widen},

@@ -51,6 +51,8 @@ Primitive primitiveOf(const Function& function) {
       .StartsWith("reduce_", Primitive::Reduce)
       .StartsWith("scan_", Primitive::Scan)
       .Case("any", Primitive::Any)
+      .Case("surely", Primitive::Surely)
+      .Case("first_lane", Primitive::FirstLane)
       .Case("mask", Primitive::Mask)
       .Default(Primitive::None);
 }
@@ -84,6 +86,14 @@ CallInst* createLane(IRBuilderBase& builder, unsigned width) {
 
 CallInst* createAny(IRBuilderBase& builder, Value* predicate) {
   return createCall(builder, "__lw_any", builder.getInt1Ty(), predicate);
+}
+
+CallInst* createSurely(IRBuilderBase& builder, Value* predicate) {
+  return createCall(builder, "__lw_surely", builder.getInt1Ty(), predicate);
+}
+
+CallInst* createFirstLane(IRBuilderBase& builder, Value* value) {
+  return createCall(builder, "__lw_first_lane", builder.getInt64Ty(), value);
 }
 
 CallInst* createMask(IRBuilderBase& builder, Value* predicate) {

@@ -40,6 +40,10 @@ enum class Primitive {
   Scan,
   /// `i1 __lw_any(i1)`: whether the operand holds in any lane, active or not.
   Any,
+  /// `i1 __lw_surely(i1)`: true if a scalar test shows that the operand holds in every lane.
+  Surely,
+  /// `i64 __lw_first_lane(i64)`: the operand in the first lane.
+  FirstLane,
   /// `void __lw_mask(i1)`: names the lanes that are active in the rest of the block.
   Mask,
 };
@@ -63,6 +67,8 @@ void describePrimitive(llvm::Function& declaration);
 
 llvm::CallInst* createLane(llvm::IRBuilderBase& builder, unsigned width);
 llvm::CallInst* createAny(llvm::IRBuilderBase& builder, llvm::Value* predicate);
+llvm::CallInst* createSurely(llvm::IRBuilderBase& builder, llvm::Value* predicate);
+llvm::CallInst* createFirstLane(llvm::IRBuilderBase& builder, llvm::Value* value);
 llvm::CallInst* createMask(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 
 llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& function, Primitive primitive);

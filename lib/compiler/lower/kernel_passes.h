@@ -10,7 +10,7 @@ void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
 void defineBehavior(KernelState& state);
 void fixRounding(KernelState& state);
-void unrollPrivateLoops(KernelState& state);
+void guideUnrolling(KernelState& state);
 void splitMemoryOperations(KernelState& state);
 void scalarizeVectors(KernelState& state);
 void structureControlFlow(KernelState& state);

@@ -95,8 +95,8 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
                                       std::max<uint64_t>(privateBytes(*state.function), 1));
   const unsigned least =
       std::clamp(state.target.vectorBits() / std::max(pressure.typicalBits, 32U), 2U, lanes);
-  if (const char* w = getenv("LW_W"))
-    return atoi(w);
+  if (int w = knob("W="))
+    return w;
   return std::clamp(std::bit_floor(static_cast<unsigned>(width)), std::bit_floor(least),
                     widestVector);
 }
@@ -114,8 +114,8 @@ void chooseRows(const KernelState& state, const abi::Specialization& specializat
     form.width = std::min(form.width, std::max(items / most, lanes));
   if (gain != RowGain::Impossible)
     form.rows = std::min(items / form.width, most);
-  if (const char* w = getenv("LW_R"))
-    form.rows = atoi(w);
+  if (int r = knob("R="))
+    form.rows = r;
 }
 
 std::optional<Form> chooseFastForm(const KernelState& state,
@@ -146,16 +146,23 @@ std::optional<Form> chooseFastForm(const KernelState& state,
 } // namespace
 
 Forms chooseForms(const KernelState& state, const abi::Specialization& specialization) {
+  auto scalarForm = [&](const char* reason) {
+    if (state.report)
+      state.report->summary(Twine("width 1: ") + reason);
+    return Forms{};
+  };
   Form general;
   if (state.traits.usesSubGroups) {
     general = {.width = state.traits.subGroupSize, .linear = true, .masked = true};
   } else if (const char* reason = obstacle(state)) {
-    if (state.report)
-      state.report->summary(Twine("width 1: ") + reason);
-    return {general};
+    return scalarForm(reason);
   } else {
     general = {.width = state.target.vectorBits() / 32, .masked = true};
     general.laneDimension = chooseLaneDimension(*state.function, specialization, general.width);
+    if (!state.traits.usesBarriers &&
+        isGatherBound(*state.function, general.laneDimension, general.width))
+      return scalarForm(
+          "its hottest loop does little but gather, and work-items leave it at different times");
   }
   return {general, chooseFastForm(state, specialization, general)};
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/primitives.h"
 #include "compiler/vectorize/shape_analysis.h"
+#include "compiler/workgroup/chunk.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -13,10 +14,10 @@ namespace {
 /// Whether running `instruction` twice could show. Private memory starts afresh with each chunk.
 bool hasEffect(const Instruction& instruction) {
   if (const auto* store = dyn_cast<StoreInst>(&instruction))
-    return store->getPointerAddressSpace() != PrivateSpace;
+    return !isPrivate(store->getPointerOperand());
   if (const auto* call = dyn_cast<IntrinsicInst>(&instruction);
       call && call->getIntrinsicID() == Intrinsic::masked_store)
-    return call->getArgOperand(1)->getType()->getPointerAddressSpace() != PrivateSpace;
+    return !isPrivate(call->getArgOperand(1));
   return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst, AssumeInst>(instruction) &&
          !isSubGroupOperation(calledPrimitive(&instruction));
 }

@@ -82,17 +82,41 @@ double costAlong(Function& function, unsigned dimension, unsigned width) {
   return total;
 }
 
+bool isGatherBound(Function& function, unsigned dimension, unsigned width) {
+  constexpr double gatherCost = 5;
+  constexpr double activeShare = 0.6;
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
+  const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
+  if (!loop || !shapes.isDivergent(loop))
+    return false;
+  double scalar = 0;
+  double vector = 0;
+  for (const BasicBlock* block : hot) {
+    for (const Instruction& instruction : *block) {
+      const Value* pointer = getLoadStorePointerOperand(&instruction);
+      scalar += isa<PHINode, GetElementPtrInst, CastInst>(instruction) ? 0 : 1;
+      vector += pointer && isVector(shapes, pointer) ? gatherCost : 1.0 / width;
+    }
+  }
+  // Scalar code also waits on latency and mispredicts, so it has to be well ahead.
+  return vector / activeShare > 2 * scalar;
+}
+
 RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned rowDimension) {
   const ShapeAnalysis lanes = shapesAlong(function, laneDimension, 8);
   const ShapeAnalysis rows = shapesAlong(function, rowDimension, 4);
   const SmallVector<const BasicBlock*> hot = hottestBlocks(lanes);
   RowGain gain = RowGain::IndependentWork;
   for (const BasicBlock* block : hot) {
-    if (const auto* branch = dyn_cast<BranchInst>(block->getTerminator()); branch && rows.splitsLanes(block))
-      if (rows.shapeOf(branch->getCondition()).kind == Shape::Varying || lanes.shapeOf(branch->getCondition()).kind == Shape::Varying)
+    if (const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+        branch && rows.splitsLanes(block))
+      if (rows.shapeOf(branch->getCondition()).kind == Shape::Varying ||
+          lanes.shapeOf(branch->getCondition()).kind == Shape::Varying)
         return RowGain::Impossible;
     for (const Instruction& instruction : *block)
-      if (isa<LoadInst>(instruction) && isVector(lanes, &instruction) && rows.shapeOf(&instruction).isUniform())
+      if (isa<LoadInst>(instruction) && isVector(lanes, &instruction) &&
+          rows.shapeOf(&instruction).isUniform())
         gain = RowGain::SharedLoads;
   }
   return gain;

@@ -14,6 +14,9 @@ ShapeAnalysis shapesAlong(llvm::Function& function, unsigned dimension, unsigned
 /// The time that one vector takes with lanes along `dimension`, in instructions.
 double costAlong(llvm::Function& function, unsigned dimension, unsigned width);
 
+/// Whether the hottest code is little but gathers under a mask, which scalar loads do faster.
+bool isGatherBound(llvm::Function& function, unsigned dimension, unsigned width);
+
 /// What running several rows along `rowDimension` at once would do.
 enum class RowGain { Impossible, IndependentWork, SharedLoads };
 

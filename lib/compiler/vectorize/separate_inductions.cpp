@@ -1,23 +1,41 @@
 // Rewrites `p += step` in a loop as a start that differs between lanes plus an offset that doesn't.
 //
-// Assumes structured control flow. Leaves no such phi whose start is guessed, since a guess can't
-// go round a loop, and none that is a vector of pointers, which is dear to step and to gather from.
-#include "compiler/vectorize/shape_analysis.h"
+// Assumes structured control flow. Leaves no such phi whose start or step is guessed, since a guess
+// can't go round a loop, and none that is a vector of pointers, which is dear to step and to gather
+// from.
+#include "compiler/vectorize/estimates.h"
 #include "compiler/vectorize/vector_passes.h"
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace lanewise::compiler {
 namespace {
+
+/// Whether only the low 32 bits of `phi` matter, as when an `int` is stepped by a `size_t`.
+bool isNarrow(const PHINode& phi) {
+  return phi.getType()->isIntegerTy(64) && all_of(phi.users(), [](const User* user) {
+           const APInt* constant = nullptr;
+           return (isa<TruncInst>(user) && user->getType()->getScalarSizeInBits() <= 32) ||
+                  (match(user, m_Shl(m_Value(), m_APInt(constant))) && constant->uge(32)) ||
+                  (match(user, m_And(m_Value(), m_APInt(constant))) && constant->isIntN(32));
+         });
+}
 
 /// The additions of uniform amounts that lead from `phi` to `next`, last first.
 std::optional<SmallVector<Instruction*>> uniformSteps(const PHINode& phi, Value* next,
                                                       const ShapeAnalysis& shapes) {
   SmallVector<Instruction*> steps;
   while (next != &phi) {
+    if (isNarrow(phi) &&
+        match(next,
+              m_CombineOr(m_AShr(m_Shl(m_Specific(&phi), m_SpecificInt(32)), m_SpecificInt(32)),
+                          m_And(m_Specific(&phi), m_SpecificInt(0xffffffff)))))
+      break;
     auto* step = dyn_cast<Instruction>(next);
     if (!step || (!isa<GetElementPtrInst>(step) && step->getOpcode() != Instruction::Add))
       return std::nullopt;
@@ -47,6 +65,9 @@ void separate(PHINode& phi, const Loop& loop, ArrayRef<Instruction*> steps) {
   offset->addIncoming(Constant::getNullValue(type), loop.getLoopPreheader());
   offset->addIncoming(next, loop.getLoopLatch());
 
+  // The high bits of a narrow phi may now differ, so nothing is known about them any more.
+  for (User* user : phi.users())
+    cast<Instruction>(user)->dropPoisonGeneratingFlags();
   Value* start = phi.getIncomingValueForBlock(loop.getLoopPreheader());
   builder.SetInsertPoint(loop.getHeader()->getFirstNonPHIIt());
   replaceAndErase(phi, isPointer ? builder.CreatePtrAdd(start, offset)
@@ -54,12 +75,15 @@ void separate(PHINode& phi, const Loop& loop, ArrayRef<Instruction*> steps) {
 }
 
 bool separateOnce(Function& function, unsigned width) {
-  const ShapeAnalysis shapes(function, width);
+  // Before the ids are bound, this lets the choice of a form see the loops as they will be.
+  const ShapeAnalysis shapes =
+      readsId(function, 0) ? shapesAlong(function, 0, 8) : ShapeAnalysis(function, width);
   SmallVector<std::tuple<PHINode*, const Loop*, SmallVector<Instruction*>>> found;
   for (const Loop* loop : shapes.order().loops().getLoopsInPreorder()) {
     for (PHINode& phi : loop->getHeader()->phis()) {
       const Shape start = shapes.shapeOf(phi.getIncomingValueForBlock(loop->getLoopPreheader()));
-      if (!start.guessed && (start.isExact() || !phi.getType()->isPointerTy()))
+      if (shapes.shapeOf(&phi).kind != Shape::Varying ||
+          (start.kind == Shape::Varying && !phi.getType()->isPointerTy()))
         continue;
       if (auto steps =
               uniformSteps(phi, phi.getIncomingValueForBlock(loop->getLoopLatch()), shapes))

@@ -226,6 +226,8 @@ std::optional<Shape> shapeOfPrimitive(const Instruction& instruction, ArrayRef<S
   case Primitive::Lane:
     return Shape::strided(1);
   case Primitive::Any:
+  case Primitive::Surely:
+  case Primitive::FirstLane:
   case Primitive::Ballot:
   case Primitive::Barrier:
   case Primitive::SubGroupBarrier:

@@ -11,6 +11,8 @@ void separateInductions(KernelState& state);
 void unrollStridedLoops(KernelState& state);
 void mergeAccesses(KernelState& state);
 void speculate(KernelState& state);
+void versionAllOn(KernelState& state);
+void prefetchGridStrides(KernelState& state);
 void linearize(KernelState& state);
 void widen(KernelState& state);
 void widenMasks(KernelState& state);

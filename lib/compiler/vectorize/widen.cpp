@@ -68,6 +68,15 @@ private:
     const Primitive primitive = calledPrimitive(&instruction);
     if (primitive == Primitive::Any)
       return {.base = lanes_.any(instruction.getOperand(0))};
+    if (primitive == Primitive::Surely)
+      return {.base = surely(instruction.getOperand(0))};
+    if (primitive == Primitive::FirstLane)
+      return {.base = firstLane(instruction.getOperand(0))};
+    if (auto* call = dyn_cast<IntrinsicInst>(&instruction);
+        call && call->getIntrinsicID() == Intrinsic::prefetch) {
+      prefetch(*call);
+      return {};
+    }
     if (primitive == Primitive::Mask) {
       // The block runs only if some lane is active, so a uniform mask is true.
       if (!shapes_.shapeOf(instruction.getOperand(0)).isUniform())
@@ -93,6 +102,30 @@ private:
     entry.wide = vectorFor(instruction);
     inheritSummaries(instruction, entry);
     return entry;
+  }
+
+  Value* surely(Value* condition) {
+    if (shapes_.shapeOf(condition).kind != Shape::Affine)
+      return builder_.getFalse();
+    return builder_.CreateFreeze(
+        both(builder_, lanes_.guardOf(condition), lanes_.baseOf(condition)));
+  }
+
+  Value* firstLane(Value* value) {
+    return shapes_.shapeOf(value).kind == Shape::Affine
+               ? lanes_.baseOf(value)
+               : lanes_.laneOf(value, builder_.getInt32(0));
+  }
+
+  /// Once for each cache line of the lanes' addresses.
+  void prefetch(IntrinsicInst& call) {
+    constexpr int64_t lineBytes = 64;
+    Value* pointer = call.getArgOperand(0);
+    for (int64_t offset = 0; offset < shapes_.shapeOf(pointer).stride.value_or(0) * lanes_.width;
+         offset += lineBytes) {
+      Value* line = builder_.CreatePtrAdd(lanes_.baseOf(pointer), builder_.getInt64(offset));
+      builder_.Insert(call.clone())->setOperand(0, line);
+    }
   }
 
   /// Carries `any` and `all` through the negations that linearisation adds.

@@ -24,6 +24,8 @@ public:
       return builder_.CreateCast(conversion->getOpcode(), vector(0), type_);
     if (instruction_.isIntDivRem())
       return division();
+    if (Value* narrow = narrowComparison())
+      return narrow;
     if (instruction_.isBinaryOp() || instruction_.isUnaryOp() || isa<CmpInst>(instruction_))
       return elementwise();
     switch (instruction_.getOpcode()) {
@@ -68,6 +70,36 @@ private:
     if (const auto* compare = dyn_cast<CmpInst>(&instruction_))
       return builder_.CreateCmp(compare->getPredicate(), operands[0], operands[1]);
     return builder_.CreateNAryOp(instruction_.getOpcode(), operands);
+  }
+
+  /// Compares a 64-bit id that is known to be small in 32 bits, which halves the registers.
+  Value* narrowComparison() {
+    const auto* compare = dyn_cast<ICmpInst>(&instruction_);
+    if (!compare || !operand(0)->getType()->isIntegerTy(64) || isUniform(0) == isUniform(1))
+      return nullptr;
+    const unsigned side = isUniform(0) ? 1 : 0;
+    const Shape shape = lanes_.shapes.shapeOf(operand(side));
+    constexpr int64_t largestStride = 1024;
+    constexpr int64_t bound = std::numeric_limits<int32_t>::max();
+    if (!shape.isExact() || shape.stride <= 0 || shape.stride > largestStride ||
+        rangeOf(lanes_.baseOf(operand(side)))
+            .getUnsignedMax()
+            .uge(bound - largestStride * lanes_.width))
+      return nullptr;
+    Value* limit = lanes_.baseOf(operand(1 - side));
+    if (compare->isSigned())
+      limit = builder_.CreateBinaryIntrinsic(Intrinsic::smax, limit, builder_.getInt64(-1));
+    limit = builder_.CreateBinaryIntrinsic(compare->isSigned() ? Intrinsic::smin : Intrinsic::umin,
+                                           limit, builder_.getInt64(bound));
+    Type* word = builder_.getInt32Ty();
+    Value* first = lanes_.broadcast(builder_.CreateTrunc(lanes_.baseOf(operand(side)), word));
+    Value* ids = builder_.CreateAdd(
+        first, builder_.CreateMul(lanes_.laneNumbers(word),
+                                  lanes_.broadcast(builder_.getInt32(*shape.stride))));
+    return builder_.CreateICmp(ICmpInst::getSignedPredicate(side == 0
+                                                                ? compare->getPredicate()
+                                                                : compare->getSwappedPredicate()),
+                               ids, lanes_.broadcast(builder_.CreateTrunc(limit, word)));
   }
 
   /// A zero or poison in an inactive lane's divisor must not make the whole vector undefined.

@@ -1,9 +1,10 @@
 // Emits loads and stores in the cheapest way that their address's shape allows: as one scalar, as
 // whole vectors, as a vector with gaps, lane by lane, or as a gather or scatter.
-//
-// An inactive lane never touches memory that an active one doesn't.
+// An inactive lane never touches memory that anyone else can see.
+#include "compiler/primitives.h"
 #include "compiler/target.h"
 #include "compiler/vectorize/wideners.h"
+#include "compiler/workgroup/chunk.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Operator.h>
@@ -69,6 +70,13 @@ private:
   Value* mask() const { return lanes_.mask ? lanes_.vectorOf(lanes_.mask) : nullptr; }
   bool hasMaskedAccess() const { return lanes_.target.hasMaskedAccess(elementBytes_); }
 
+  /// Local memory belongs to this thread and has margins, so inactive lanes may read it and write
+  /// back what they read. That beats a masked access, which can't be forwarded from a store.
+  bool mayOverhang() const {
+    return pointer_->getType()->getPointerAddressSpace() == LocalSpace &&
+           laneBytes() * lanes_.width <= static_cast<int64_t>(scratchMargin);
+  }
+
   Value* reversed(Value* vector) const {
     if (!vector)
       return nullptr;
@@ -112,14 +120,17 @@ private:
   Value* loadRun(Value* address, bool backwards) {
     Type* type = vectorType(count_ * lanes_.width);
     auto inLaneOrder = [&](Value* vector) { return backwards ? reversed(vector) : vector; };
-    if (lanes_.mask && hasMaskedAccess())
-      return inLaneOrder(builder_.CreateMaskedLoad(type, address, alignment_,
-                                                   lanes_.spread(inLaneOrder(mask()), count_),
-                                                   Constant::getNullValue(type)));
-    return ifAllActive([&] {
+    auto loadWhole = [&] {
       return inLaneOrder(
           builder_.CreateAlignedLoad(type, address, alignment_, access_.isVolatile()));
-    });
+    };
+    if (mayOverhang())
+      return loadWhole();
+    if (!lanes_.mask || !hasMaskedAccess())
+      return ifAllActive(loadWhole);
+    return inLaneOrder(builder_.CreateMaskedLoad(type, address, alignment_,
+                                                 lanes_.spread(inLaneOrder(mask()), count_),
+                                                 Constant::getNullValue(type)));
   }
 
   Value* loadStrided() {
@@ -236,7 +247,8 @@ private:
       return builder_.CreateMaskedGather(type, addresses, alignment_, mask(),
                                          Constant::getNullValue(type));
     }
-    return loadLanes(laneAddresses(lanes_.mask != nullptr));
+    return shape_.guessed && count_ == 1 ? replicate(lanes_, access_)
+                                         : loadLanes(laneAddresses(lanes_.mask != nullptr));
   }
 
   void storeScalar(Value* value, Value* address) {
@@ -277,6 +289,12 @@ private:
       builder_.CreateAlignedStore(vector, address, alignment_, access_.isVolatile());
       return nullptr;
     };
+    if (active && mayOverhang()) {
+      Value* old = builder_.CreateAlignedLoad(vector->getType(), address, alignment_);
+      vector = builder_.CreateSelect(lanes_.spread(active, count_), vector, old);
+      storeWhole();
+      return;
+    }
     if (!active || !hasMaskedAccess()) {
       ifAllActive(storeWhole);
       return;
@@ -301,7 +319,7 @@ private:
   void scatter(Value* value) {
     if (shape_.kind != Shape::Affine)
       remark("scatter", "the address is not a linear function of the work-item's id");
-    if (lanes_.mask && shape_.guessed)
+    if (shape_.guessed)
       replicate(lanes_, access_);
     else
       ifAllActive([&] { return storeLanes(value, laneAddresses(false)); });

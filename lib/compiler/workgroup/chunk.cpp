@@ -4,6 +4,8 @@
 #include "compiler/kernel_pass.h"
 #include "compiler/primitives.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+
 using namespace llvm;
 
 namespace lanewise::compiler {
@@ -32,14 +34,29 @@ SmallVector<Value*> ChunkParameters::list() const {
   return values;
 }
 
-ChunkParameters ChunkParameters::forRow(IRBuilderBase& builder, const KernelState& kernel, Value* row) const {
+ChunkParameters ChunkParameters::forRow(IRBuilderBase& builder, const KernelState& kernel,
+                                        Value* row) const {
   ChunkParameters result = *this;
   for (Value3* ids : {&result.local, &result.global}) {
     Value*& id = (*ids)[kernel.form.rowDimension];
     id = builder.CreateAdd(id, row);
   }
-  result.state = builder.CreatePtrAdd(state, builder.CreateMul(row, builder.getInt64(kernel.chunk.paddedBytes())));
+  result.state = builder.CreatePtrAdd(
+      state, builder.CreateMul(row, builder.getInt64(kernel.chunk.paddedBytes())));
   return result;
+}
+
+bool isChunk(const Function& function) {
+  return function.getFunctionType() == ChunkParameters::signature(function.getReturnType());
+}
+
+bool isPrivate(const Value* pointer) {
+  const Value* object = getUnderlyingObject(pointer, /*MaxLookup=*/32);
+  if (const auto* argument = dyn_cast<Argument>(object)) {
+    auto& function = const_cast<Function&>(*argument->getParent());
+    return isChunk(function) && argument == ChunkParameters::of(function).state;
+  }
+  return isa<AllocaInst>(object);
 }
 
 void describeRecords(Function& function, uint64_t argumentBytes) {

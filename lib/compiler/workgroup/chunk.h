@@ -36,8 +36,18 @@ struct ChunkParameters {
   static llvm::FunctionType* signature(llvm::Type* result);
   llvm::SmallVector<llvm::Value*> list() const;
   /// The parameters of a later row of the same chunk.
-  ChunkParameters forRow(llvm::IRBuilderBase& builder, const KernelState& kernel, llvm::Value* row) const;
+  ChunkParameters forRow(llvm::IRBuilderBase& builder, const KernelState& kernel,
+                         llvm::Value* row) const;
 };
+
+/// Scratch memory has this much to spare at each end, so that a vector may overhang a local array.
+inline constexpr uint64_t scratchMargin = 8192;
+
+/// Whether `function` has ChunkParameters.
+bool isChunk(const llvm::Function& function);
+
+/// Whether `pointer` provably points into a private variable.
+bool isPrivate(const llvm::Value* pointer);
 
 /// Tells the optimiser that the first two parameters, the argument block and the launch, can be
 /// read anywhere.

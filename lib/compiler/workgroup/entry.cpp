@@ -39,7 +39,8 @@ abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
     info.itemScratchBytes =
         divideCeil(std::exchange(generalBytes, 0), general.form.linear ? general.form.width : 1);
   }
-  info.fixedScratchBytes = localsExtent(state.locals) + stateAlignment(general, fast).value() +
+  info.fixedScratchBytes = 2 * scratchMargin + localsExtent(state.locals) +
+                           stateAlignment(general, fast).value() +
                            std::max(fastBytes, generalBytes);
   return info;
 }
@@ -57,7 +58,9 @@ public:
     globalSize_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, globalSize));
     tileSize_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, tileSize));
     tileCount_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, tileCount));
-    box_ = {.arguments = entry_.getArg(0), .launch = launch, .scratch = entry_.getArg(2)};
+    box_ = {.arguments = entry_.getArg(0),
+            .launch = launch,
+            .scratch = builder_.CreatePtrAdd(entry_.getArg(2), builder_.getInt64(scratchMargin))};
     box_.state = builder_.CreateAddrSpaceCast(
         scratchAfterArguments(builder_, launch, box_.scratch, localsExtent(locals),
                               stateAlignment(general_, fast_)),

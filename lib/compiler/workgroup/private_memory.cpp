@@ -17,7 +17,7 @@ constexpr uint64_t stackBudgetBytes = 256 << 10;
 
 void placePrivateMemory(KernelState& state) {
   Function& function = *state.function;
-  if (function.getFunctionType() != ChunkParameters::signature(function.getReturnType()))
+  if (!isChunk(function))
     return;
   Value* memory = ChunkParameters::of(function).state;
   const SmallVector<CallInst*> tests = callsTo(function, Primitive::IsPrivate);

@@ -1,9 +1,11 @@
-// Asks for short loops that index a private array to be unrolled, as GPU compilers do.
+// Tells LLVM's unroller which loops matter to vector code.
 //
-// Assumes rotated loops. Leaves llvm.loop.unroll.full on them, so that the array can become
-// registers.
+// Assumes rotated loops. Leaves llvm.loop.unroll.full on short loops that index a private array, so
+// that the array can become registers, and llvm.loop.unroll.disable on other loops with a barrier,
+// where each iteration would become a region of its own.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
+#include "compiler/primitives.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -33,9 +35,9 @@ bool indexesSmallArray(Instruction& instruction, const Loop& loop, ScalarEvoluti
 
 } // namespace
 
-void unrollPrivateLoops(KernelState& state) {
+void guideUnrolling(KernelState& state) {
   Function& function = *state.function;
-  if (instructionsOf<AllocaInst>(function).empty())
+  if (!state.traits.usesBarriers && instructionsOf<AllocaInst>(function).empty())
     return;
   const Optimizer::Analyses analyses = state.optimizer.analyze(function);
   // How many copies of each block the loops marked so far will make.
@@ -45,13 +47,19 @@ void unrollPrivateLoops(KernelState& state) {
     const uint64_t trips = analyses.evolution.getSmallConstantTripCount(loop);
     uint64_t size = 0;
     bool gains = false;
+    bool hasBarrier = false;
     for (BasicBlock* block : loop->blocks()) {
       size += block->size() * copies.try_emplace(block, 1).first->second;
-      for (Instruction& instruction : *block)
+      for (Instruction& instruction : *block) {
         gains = gains || indexesSmallArray(instruction, *loop, analyses.evolution);
+        hasBarrier |= calledPrimitive(&instruction) == Primitive::Barrier;
+      }
     }
-    if (!gains || trips == 0 || trips * size > unrolledSizeBudget)
+    if (!gains || trips == 0 || trips * size > unrolledSizeBudget) {
+      if (hasBarrier)
+        addStringMetadataToLoop(loop, "llvm.loop.unroll.disable", 1);
       continue;
+    }
     addStringMetadataToLoop(loop, "llvm.loop.unroll.full", 1);
     for (const BasicBlock* block : loop->blocks())
       copies[block] *= trips;
