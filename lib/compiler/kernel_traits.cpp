@@ -46,6 +46,7 @@ abi::KernelTraits analyzeKernel(const Function& kernel) {
     traits.hasLoops |= !function->hasFnAttribute(Attribute::Cold) && hasLoop(*function);
     for (const Instruction& instruction : instructions(*function)) {
       notePrimitive(calledPrimitive(&instruction), traits);
+      traits.usesSubGroups |= callsSharedFunction(&instruction);
       const auto* slot = dyn_cast<AllocaInst>(&instruction);
       if (slot && slot->getAllocatedType()->isAggregateType())
         traits.privateBytes = SaturatingAdd<uint64_t>(

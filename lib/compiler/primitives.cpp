@@ -63,6 +63,12 @@ Primitive calledPrimitive(const Value* value) {
   return callee ? primitiveOf(*callee) : Primitive::None;
 }
 
+bool callsSharedFunction(const Value* value) {
+  const auto* call = dyn_cast<CallInst>(value);
+  const Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee && callee->hasFnAttribute(sharedFunctionAttribute);
+}
+
 void describePrimitive(Function& declaration) {
   const Primitive primitive = primitiveOf(declaration);
   declaration.setAttributes({});

@@ -8,6 +8,12 @@ namespace lanewise::compiler {
 /// SPIR's address spaces.
 enum AddressSpace : unsigned { PrivateSpace, GlobalSpace, ConstantSpace, LocalSpace, GenericSpace };
 
+/// Marks a function that a whole sub-group calls together, with equal arguments, and that then runs
+/// once. It stays out of line, calls no primitive, and keeps its own vector code.
+inline constexpr llvm::StringLiteral sharedFunctionAttribute = "lanewise-shared";
+/// Marks an alloca of which a sub-group has one copy.
+inline constexpr llvm::StringLiteral sharedVariableMetadata = "lanewise.shared";
+
 enum class Primitive {
   None,
   // Queries of one dimension.
@@ -51,6 +57,8 @@ enum class Primitive {
 Primitive primitiveOf(const llvm::Function& function);
 /// The primitive that `value` calls, if it is such a call.
 Primitive calledPrimitive(const llvm::Value* value);
+
+bool callsSharedFunction(const llvm::Value* value);
 
 inline bool takesDimension(Primitive primitive) {
   return primitive >= Primitive::GlobalId && primitive <= Primitive::GlobalOffset;

@@ -30,8 +30,12 @@ bool isPlainValue(Type* type) {
          (type->isStructTy() && all_of(type->subtypes(), isPlainValue));
 }
 
+bool involvesWorkItem(const Instruction& instruction) {
+  return calledPrimitive(&instruction) != Primitive::None || callsSharedFunction(&instruction);
+}
+
 bool staysWithinItself(const Instruction& instruction) {
-  if (calledPrimitive(&instruction) != Primitive::None)
+  if (involvesWorkItem(instruction))
     return false;
   if (!instruction.mayReadOrWriteMemory() || instruction.isLifetimeStartOrEnd())
     return true;
@@ -47,10 +51,7 @@ bool isPure(const Function& function) {
 }
 
 bool needsWorkItem(const Function& function) {
-  return !localVariablesOf(function).empty() ||
-         any_of(instructions(function), [](const Instruction& instruction) {
-           return calledPrimitive(&instruction) != Primitive::None;
-         });
+  return !localVariablesOf(function).empty() || any_of(instructions(function), involvesWorkItem);
 }
 
 bool staysOutOfLine(const Function& function, bool pure, bool rare, uint64_t copies) {
@@ -109,11 +110,18 @@ void inlineCalls(KernelState& state) {
   for (Function* function : order) {
     const bool rare =
         function->hasFnAttribute(Attribute::Cold) && function->hasFnAttribute(Attribute::NoInline);
+    const bool shared = function->hasFnAttribute(sharedFunctionAttribute);
     dropClaims(*function, state.traits.usesBarriers || state.traits.usesSubGroups);
     function->setDoesNotThrow();
     inlineInto(*function);
     if (function == state.function)
       break;
+    if (shared) {
+      function->addFnAttr(sharedFunctionAttribute);
+      function->addFnAttr(Attribute::NoInline);
+      function->setConvergent();
+      continue;
+    }
     if (state.optimize && !instructionsOf<AllocaInst>(*function).empty())
       state.optimizer.run(*function, "sroa");
     const bool pure = isPure(*function);

@@ -5,6 +5,7 @@
 // transposition at each load and store. Those accesses stay whole either way.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
+#include "compiler/primitives.h"
 #include "compiler/vectorize/frequency.h"
 
 #include <llvm/IR/Dominators.h>
@@ -33,6 +34,8 @@ bool movesElements(const Instruction& instruction) {
 } // namespace
 
 void scalarizeVectors(KernelState& state) {
+  if (state.function->hasFnAttribute(sharedFunctionAttribute))
+    return;
   const DominatorTree dominators(*state.function);
   const LoopInfo loops(dominators);
   double moves = 0;

@@ -20,6 +20,10 @@ constexpr uint64_t largestPrivateBytes = 16 << 10;
 /// The machine instructions that running several vectors at once may grow a kernel to.
 constexpr unsigned interleavedSizeBudget = 4000;
 constexpr unsigned widestVector = 64;
+/// Past this, the addresses of the lanes no longer fit in registers.
+constexpr unsigned widestScattered = 16;
+/// The private arrays of a chunk should leave most of the first-level cache free.
+constexpr double cachedPrivateBytes = 4096;
 constexpr unsigned mostRows = 4;
 
 /// Whether a loop may wait for another work-item, which could be an idle lane of the same vector.
@@ -85,14 +89,17 @@ unsigned chooseLaneDimension(Function& function, const abi::Specialization& spec
 /// Enough vectors at once to hide latency, as far as their values fit in registers.
 unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lanes) {
   const Pressure pressure = estimatePressure(*state.function, dimension, lanes);
-  const double capacity = 1.0 * state.target.vectorRegisters() * state.target.vectorBits();
-  double width = 1.25 * capacity / std::max(pressure.liveBits, 32U);
-  width = std::min(width, 1.0 * interleavedSizeBudget * state.target.vectorBits() /
-                              std::max<uint64_t>(pressure.codeBits, 1));
-  // Without a loop, the CPU overlaps one chunk with the next by itself.
-  width = std::min<double>(width, pressure.inLoop ? widestVector : 4 * lanes);
-  width = std::min<double>(width, 1.0 * largestPrivateBytes /
-                                      std::max<uint64_t>(privateBytes(*state.function), 1));
+  const double registerBits = state.target.vectorBits();
+  // Half the registers carry a loop's values. Elsewhere, spilling costs less than waiting would.
+  double width = pressure.carriedBits != 0
+                     ? state.target.vectorRegisters() * registerBits / 2 / pressure.carriedBits
+                     : 4.5 * registerBits / std::max(pressure.typicalBits, 32U);
+  width = std::min(width,
+                   interleavedSizeBudget * registerBits / std::max<uint64_t>(pressure.codeBits, 1));
+  width =
+      std::min(width, cachedPrivateBytes / std::max<uint64_t>(privateBytes(*state.function), 1));
+  if (pressure.hasScatteredAccesses)
+    width = std::min<double>(width, widestScattered);
   const unsigned least =
       std::clamp(state.target.vectorBits() / std::max(pressure.typicalBits, 32U), 2U, lanes);
   if (int w = knob("W="))

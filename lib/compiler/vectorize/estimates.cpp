@@ -28,6 +28,19 @@ unsigned bitsOf(const Instruction& instruction) {
                             32);
 }
 
+/// Whether `instruction` accesses memory at addresses that are neither equal nor neighbours.
+bool isScattered(const ShapeAnalysis& shapes, const Instruction& instruction) {
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return !shapes.shapeOf(instruction.getOperand(0)).isUniform();
+  const Value* pointer = getLoadStorePointerOperand(&instruction);
+  if (!pointer)
+    return false;
+  const std::optional<int64_t> stride = shapes.shapeOf(pointer).stride;
+  const int64_t bytes =
+      instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
+  return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
+}
+
 /// The blocks of the innermost loop with the most vector work, or all blocks.
 SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
   const LoopInfo& loops = shapes.order().loops();
@@ -68,15 +81,10 @@ ShapeAnalysis shapesAlong(Function& function, unsigned dimension, unsigned width
 double costAlong(Function& function, unsigned dimension, unsigned width) {
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   double total = 0;
-  for (Instruction& instruction : instructions(function)) {
-    double cost = 0.25;
-    if (const Value* pointer = getLoadStorePointerOperand(&instruction)) {
-      const Shape shape = shapes.shapeOf(pointer);
-      const int64_t bytes =
-          function.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
-      cost =
-          shape.stride && std::abs(*shape.stride) <= std::max<int64_t>(bytes, 4) ? 1 : 2.0 * width;
-    }
+  for (const Instruction& instruction : instructions(function)) {
+    const double cost = isScattered(shapes, instruction)        ? 2.0 * width
+                        : isa<LoadInst, StoreInst>(instruction) ? 1
+                                                                : 0.25;
     total += cost * estimatedFrequency(shapes.order().loops(), *instruction.getParent());
   }
   return total;
@@ -129,33 +137,22 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
     if (isVector(shapes, &instruction))
       pressure.codeBits += bitsOf(instruction);
 
-  // Walks backwards. Values from outside the hot code are left out: they can stay in memory.
-  const SmallVector<const BasicBlock*> blocks = hottestBlocks(shapes);
-  const SmallPtrSet<const BasicBlock*, 8> hot(from_range, blocks);
-  SmallPtrSet<const Instruction*, 32> live;
-  unsigned liveBits = 0;
-  auto use = [&](const Value* value) {
-    const auto* instruction = dyn_cast<Instruction>(value);
-    if (instruction && hot.contains(instruction->getParent()) && isVector(shapes, instruction) &&
-        live.insert(instruction).second)
-      liveBits += bitsOf(*instruction);
-  };
-  for (const PHINode& phi : blocks.front()->phis()) {
-    pressure.inLoop |= isVector(shapes, &phi);
-    for_each(phi.incoming_values(), use);
-  }
+  const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
+  for (const PHINode& phi : hot.front()->phis())
+    if (isVector(shapes, &phi))
+      pressure.carriedBits += bitsOf(phi);
   uint64_t totalBits = 0;
   uint64_t values = 0;
-  for (const BasicBlock* block : reverse(blocks)) {
-    for (const Instruction& instruction : reverse(*block)) {
-      pressure.liveBits = std::max(pressure.liveBits, liveBits);
-      if (live.erase(&instruction)) {
-        liveBits -= bitsOf(instruction);
+  for (const BasicBlock* block : hot) {
+    for (const Instruction& instruction : *block) {
+      if (isVector(shapes, &instruction) &&
+          !isa<GetElementPtrInst, ExtractElementInst, InsertElementInst>(instruction)) {
         totalBits += bitsOf(instruction);
         ++values;
       }
-      if (!isa<PHINode>(instruction) || !shapes.order().loops().isLoopHeader(block))
-        for_each(instruction.operand_values(), use);
+      pressure.hasScatteredAccesses |=
+          isScattered(shapes, instruction) &&
+          !(isa<LoadInst>(instruction) && isVector(shapes, instruction.getOperand(0)));
     }
   }
   pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);

@@ -24,14 +24,14 @@ RowGain estimateRowGain(llvm::Function& function, unsigned laneDimension, unsign
 
 /// What one lane needs, in bits of vector register.
 struct Pressure {
-  /// The most that is live at once in the hottest code.
-  unsigned liveBits = 0;
-  /// The size of an average value there.
+  /// What the hottest loop carries from one iteration to the next.
+  unsigned carriedBits = 0;
+  /// The size of an average value in the hottest code.
   unsigned typicalBits = 0;
   /// The results of all vector instructions together.
   uint64_t codeBits = 0;
-  /// The hottest code is a loop that carries a vector from one iteration to the next.
-  bool inLoop = false;
+  /// The hottest code has accesses that go lane by lane, or that transpose.
+  bool hasScatteredAccesses = false;
 };
 
 Pressure estimatePressure(llvm::Function& function, unsigned dimension, unsigned width);

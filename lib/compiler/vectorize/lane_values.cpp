@@ -88,6 +88,14 @@ Value* LaneValues::laneOf(Value* value, Value* lane) {
                                          : extractLane(vectorOf(value), value->getType(), lane);
 }
 
+Value* LaneValues::firstActiveLane() {
+  if (!mask)
+    return builder.getInt32(0);
+  return builder.CreateZExtOrTrunc(
+      builder.CreateBinaryIntrinsic(Intrinsic::cttz, bitsOf(vectorOf(mask)), builder.getTrue()),
+      builder.getInt32Ty());
+}
+
 Value* LaneValues::any(Value* condition) {
   if (shapes.shapeOf(condition).isUniform())
     return baseOf(condition);

@@ -48,6 +48,8 @@ public:
   llvm::Value* vectorOf(llvm::Value* value);
   /// What `lane`, an i32, holds.
   llvm::Value* laneOf(llvm::Value* value, llvm::Value* lane);
+  /// An i32.
+  llvm::Value* firstActiveLane();
   llvm::Value* any(llvm::Value* condition);
   llvm::Value* all(llvm::Value* condition);
 

@@ -12,12 +12,13 @@ namespace lanewise::compiler {
 namespace {
 
 /// Far enough to cover the latency of memory, near enough that lines of one cache set survive.
-constexpr uint64_t iterationsAhead = 4;
+constexpr uint64_t iterationsAhead = 8;
 
 /// Whether all lanes step through the loop together, towards a bound on their ids.
 bool isGridStrideLoop(const Loop& loop) {
   const auto* latch = cast<BranchInst>(loop.getLoopLatch()->getTerminator());
-  return loop.isInnermost() && latch->isConditional() && calledPrimitive(latch->getCondition()) == Primitive::Surely;
+  return loop.isInnermost() && latch->isConditional() &&
+         calledPrimitive(latch->getCondition()) == Primitive::Surely;
 }
 
 void prefetchAhead(Instruction& access, const Loop& loop) {
@@ -28,15 +29,17 @@ void prefetchAhead(Instruction& access, const Loop& loop) {
   Value* address = createFirstLane(builder, builder.CreatePtrToInt(pointer, builder.getInt64Ty()));
   previous->addIncoming(builder.getInt64(0), loop.getLoopPreheader());
   previous->addIncoming(address, loop.getLoopLatch());
-  Value* ahead = builder.CreateMul(builder.CreateSub(address, previous), builder.getInt64(knob("A=") ? knob("A=") : iterationsAhead));
+  Value* ahead =
+      builder.CreateMul(builder.CreateSub(address, previous), builder.getInt64(iterationsAhead));
   builder.CreateIntrinsic(Intrinsic::prefetch, pointer->getType(),
-                          {builder.CreatePtrAdd(pointer, ahead), builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+                          {builder.CreatePtrAdd(pointer, ahead), builder.getInt32(0),
+                           builder.getInt32(3), builder.getInt32(1)});
 }
 
 } // namespace
 
 void prefetchGridStrides(KernelState& state) {
-  if (knob("P=")) return;
+
   const ShapeAnalysis shapes(*state.function, state.form.width);
   const DominatorTree dominators(*state.function);
   SmallVector<std::pair<Instruction*, const Loop*>> accesses;
@@ -47,8 +50,10 @@ void prefetchGridStrides(KernelState& state) {
     for (BasicBlock* block : loop->blocks()) {
       for (Instruction& access : *block) {
         const Value* pointer = getLoadStorePointerOperand(&access);
-        if (pointer && pointer->getType()->getPointerAddressSpace() == GlobalSpace && !loop->isLoopInvariant(pointer) &&
-            shapes.shapeOf(pointer).stride == block->getDataLayout().getTypeAllocSize(getLoadStoreType(&access)) &&
+        if (pointer && pointer->getType()->getPointerAddressSpace() == GlobalSpace &&
+            !loop->isLoopInvariant(pointer) &&
+            shapes.shapeOf(pointer).stride ==
+                block->getDataLayout().getTypeAllocSize(getLoadStoreType(&access)) &&
             dominators.dominates(block, loop->getLoopLatch()) && seen.insert(pointer).second)
           accesses.emplace_back(&access, loop);
       }

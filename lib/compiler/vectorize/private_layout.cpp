@@ -90,6 +90,8 @@ void interleaveCopies(const Accesses& accesses, Value* first, unsigned width) {
 void layOutPrivateArrays(KernelState& state) {
   const unsigned width = state.form.width;
   for (AllocaInst* array : instructionsOf<AllocaInst>(*state.function)) {
+    if (array->hasMetadata(sharedVariableMetadata))
+      continue;
     const uint64_t bytes =
         alignTo(*array->getAllocationSize(array->getDataLayout()), array->getAlign());
     const std::optional<Accesses> accesses = elementAccesses(*array);

@@ -222,6 +222,8 @@ private:
 };
 
 std::optional<Shape> shapeOfPrimitive(const Instruction& instruction, ArrayRef<Shape> operands) {
+  if (callsSharedFunction(&instruction))
+    return Shape::uniform();
   switch (calledPrimitive(&instruction)) {
   case Primitive::Lane:
     return Shape::strided(1);

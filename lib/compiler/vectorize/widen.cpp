@@ -83,6 +83,8 @@ private:
         lanes_.mask = instruction.getOperand(0);
       return {};
     }
+    if (callsSharedFunction(&instruction))
+      return {.base = callOnce(instruction)};
     if (isSubGroupOperation(primitive)) {
       Value* result = widenSubGroupOperation(lanes_, cast<CallInst>(instruction));
       return shape.isUniform() ? LaneValues::Entry{.base = result}
@@ -174,6 +176,14 @@ private:
                                      : Twine(instruction.getOpcodeName())) +
                                    " has no vector form, and runs lane by lane");
     return replicate(lanes_, instruction);
+  }
+
+  /// The arguments are equal in all active lanes, though the analysis may not see it.
+  Value* callOnce(const Instruction& call) {
+    Instruction* copy = call.clone();
+    for (Use& operand : copy->operands())
+      operand.set(lanes_.laneOf(operand, lanes_.firstActiveLane()));
+    return builder_.Insert(copy);
   }
 
   Value* callVariant(CallInst& call, Function& callee) {

@@ -226,8 +226,7 @@ private:
     const std::optional<Indexed> address = indexedAddress();
     Value* vector = address ? address->indices : recomputeVector(lanes_, pointer_);
     if (redirect) {
-      Value* first = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, lanes_.bitsOf(mask()),
-                                                    builder_.getTrue());
+      Value* first = lanes_.firstActiveLane();
       vector = builder_.CreateSelect(
           mask(), vector, lanes_.broadcast(builder_.CreateExtractElement(vector, first)));
     }
