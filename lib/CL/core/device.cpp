@@ -106,8 +106,9 @@ std::vector<Ref<Device>> Device::partition(const cl_device_partition_property* p
   case CL_DEVICE_PARTITION_EQUALLY: {
     const cl_device_partition_property each = properties[1];
     require(each > 0, CL_INVALID_VALUE, "a sub-device needs at least one compute unit");
-    require(each <= units, CL_DEVICE_PARTITION_FAILED, "the device has only ", units,
-            " compute units");
+    require(each < units,
+            each == units ? CL_DEVICE_PARTITION_FAILED : CL_INVALID_DEVICE_PARTITION_COUNT,
+            "a sub-device must have fewer than the device's ", units, " compute units");
     parts = splitByCounts(std::vector<unsigned>(units / each, each));
     type.push_back(each);
     break;

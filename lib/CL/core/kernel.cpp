@@ -86,7 +86,7 @@ void Kernel::setArgument(cl_uint index, size_t size, const void* value) {
 
   const bool mayBeNull =
       expected.kind == ArgumentKind::Global || expected.kind == ArgumentKind::Constant;
-  if (!value && !mayBeNull)
+  if (!value && !mayBeNull && expected.kind != ArgumentKind::Sampler)
     refuse(CL_INVALID_ARG_VALUE, index, "needs a value");
   if (size != expected.size)
     refuse(CL_INVALID_ARG_SIZE, index, "takes ", expected.size, " bytes, not ", size);

@@ -65,12 +65,18 @@ void Program::setSpecConstant(cl_uint id, size_t size, const void* value) {
 }
 
 std::vector<Program::Step> Program::stepsFor(const Devices& targets) const {
-  std::vector<Step> steps;
-  for (const Ref<Device>& device : targets) {
-    const std::optional<size_t> index = indexOf(*device);
+  // Building for a device builds for the sub-devices cut from it too.
+  std::vector<bool> wanted(devices_.size());
+  for (const Ref<Device>& target : targets) {
+    const std::optional<size_t> index = indexOf(*target);
     require(index.has_value(), CL_INVALID_DEVICE, "a device does not belong to the program");
-    steps.push_back({*index, binaries_.empty() ? Inputs{} : Inputs{binaries_[*index]}});
+    for (size_t i = 0; i < devices_.size(); ++i)
+      wanted[i] = wanted[i] || i == *index || devices_[i]->isPartOf(*target);
   }
+  std::vector<Step> steps;
+  for (size_t i = 0; i < devices_.size(); ++i)
+    if (wanted[i])
+      steps.push_back({i, binaries_.empty() ? Inputs{} : Inputs{binaries_[i]}});
   return steps;
 }
 

@@ -93,16 +93,15 @@ void startThread(const char* name, std::function<void()> body) {
     return nullptr;
   };
 
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  // The thread inherits the mask, so there is no moment in which it could take a signal.
+  sigset_t original;
+  pthread_sigmask(SIG_SETMASK, &blocked, &original);
   pthread_t thread{};
-  int error = pthread_attr_setsigmask_np(&attributes, &blocked);
-  if (error == 0)
-    error = pthread_create(&thread, &attributes, run, start.get());
-  pthread_attr_destroy(&attributes);
+  const int error = pthread_create(&thread, nullptr, run, start.get());
+  pthread_sigmask(SIG_SETMASK, &original, nullptr);
   if (error != 0)
     throw std::system_error(error, std::generic_category(), "cannot start a thread");
+  pthread_detach(thread);
   [[maybe_unused]] const Start* const ownedByThread = start.release();
 }
 
