@@ -13,9 +13,6 @@ namespace lanewise::compiler {
 namespace {
 
 constexpr std::string_view declarations = R"(
-#if __OPENCL_C_VERSION__ < CL_VERSION_1_2
-int printf(__constant const char*, ...);
-#endif
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #endif
@@ -63,15 +60,37 @@ __LW_BLOCKS(__LW_WRITE, __read_write image2d_t, int2)
 #endif
 #endif
 
+// Once a name is declared, Clang no longer adds its own overloads, so those are repeated here.
 #if defined(cl_lanewise_bfloat16) && defined(__opencl_subgroup_builtins)
-#define __LW_MOVE(NAME) __bf16 __LW_GROUP sub_group_##NAME(__bf16, uint);
-__LW_MOVE(broadcast) __LW_MOVE(shuffle) __LW_MOVE(shuffle_xor)
-__LW_MOVE(shuffle_up) __LW_MOVE(shuffle_down)
-#define __LW_FOLDS(NAME) \
-  __bf16 __LW_GROUP sub_group_reduce_##NAME(__bf16); \
-  __bf16 __LW_GROUP sub_group_scan_inclusive_##NAME(__bf16); \
-  __bf16 __LW_GROUP sub_group_scan_exclusive_##NAME(__bf16);
-__LW_FOLDS(add) __LW_FOLDS(min) __LW_FOLDS(max)
+#define __LW_MOVE(T, NAME) T __LW_GROUP sub_group_##NAME(T, uint);
+#define __LW_FOLD(T, NAME) \
+  T __LW_GROUP sub_group_reduce_##NAME(T); \
+  T __LW_GROUP sub_group_scan_inclusive_##NAME(T); \
+  T __LW_GROUP sub_group_scan_exclusive_##NAME(T);
+#ifdef cl_khr_subgroup_shuffle
+#define __LW_ABSOLUTE(T) __LW_MOVE(T, shuffle) __LW_MOVE(T, shuffle_xor)
+#else
+#define __LW_ABSOLUTE(T)
+#endif
+#ifdef cl_khr_subgroup_shuffle_relative
+#define __LW_RELATIVE(T) __LW_MOVE(T, shuffle_up) __LW_MOVE(T, shuffle_down)
+#else
+#define __LW_RELATIVE(T)
+#endif
+#define __LW_SCALAR(T) \
+  __LW_MOVE(T, broadcast) __LW_ABSOLUTE(T) __LW_RELATIVE(T) \
+  __LW_FOLD(T, add) __LW_FOLD(T, min) __LW_FOLD(T, max)
+#define __LW_TYPE(T) \
+  __LW_SCALAR(T) __LW_MOVE(T##2, broadcast) __LW_MOVE(T##3, broadcast) \
+  __LW_MOVE(T##4, broadcast) __LW_MOVE(T##8, broadcast) __LW_MOVE(T##16, broadcast)
+__LW_SCALAR(__bf16) __LW_TYPE(float) __LW_TYPE(char) __LW_TYPE(uchar) __LW_TYPE(short)
+__LW_TYPE(ushort) __LW_TYPE(int) __LW_TYPE(uint) __LW_TYPE(long) __LW_TYPE(ulong)
+#ifdef cl_khr_fp16
+__LW_TYPE(half)
+#endif
+#ifdef cl_khr_fp64
+__LW_TYPE(double)
+#endif
 #endif
 #pragma OPENCL EXTENSION all : disable
 )";
