@@ -235,6 +235,7 @@ TEST(GeometricFunctions, SurviveHugeAndTinyVectors) {
               "distance(convert_half2(v) * 1024, (half2)0) == 5120",
               "distance(normalize(v * 0x1p120f), v / 5) < 1e-7f",
               "all(normalize((float2)(-INFINITY, one)) == (float2)(-1, 0))",
+              "normalize((float2)(0x1p-40f, 0x1p80f) * one).x == 0x1p-120f",
               "all(normalize(0 * v) == 0)", "dot(v, v) == 25",
               "all(cross((float3)(one, 0, 0), (float3)(0, 1, 0)) == (float3)(0, 0, 1))"});
 }

@@ -54,9 +54,10 @@ HELPER bool isSafeSum(real sum) {
   return sum > BY_TYPE(0x1p-100, 0x1p-960) && sum < INFINITY;
 }
 
-/// A power of two that makes a vector's sum of squares safe.
+/// A power of two that makes a vector's sum of squares safe. Scaling down any further would
+/// cost the small elements of a direction their digits.
 HELPER real rescalingFor(real sum) {
-  return sum > 1 ? BY_TYPE(0x1p-100, 0x1p-600) : BY_TYPE(0x1p100, 0x1p600);
+  return sum > 1 ? BY_TYPE(0x1p-65, 0x1p-513) : BY_TYPE(0x1p100, 0x1p600);
 }
 
 HELPER real lengthOf(real4 v, int count) {

@@ -4,8 +4,7 @@
 /// log(x) with some bits to spare, since pow multiplies its error by up to the largest
 /// exponent. The series is that of 2 atanh(s), as in logarithm.cl. Its first two terms are kept
 /// exact.
-HELPER Wide wideLog(real x) {
-  const Factors factors = factor(x);
+HELPER Wide wideLog(Factors factors) {
   const real f = factors.mantissa - 1;
   const real inverse = 1 / (factors.mantissa + 1);
   const real s = f * inverse;
@@ -26,42 +25,46 @@ HELPER Wide wideLog(real x) {
   return (Wide){sum.high, mad(factors.exponent, ln2Parts[1], sum.low) + low};
 }
 
-/// size^y, for a size that isn't negative, with the special cases of pow.
-HELPER real power(real size, real y, Wide logarithm) {
-  const Reduced reduced = reduceProductByLn2(y, logarithm);
-  const real nearOne = 1 + expm1NearZero(reduced.r);
-  real result = scaleModerately(nearOne, reduced.rounded);
-  if (RARE(!isModerateScale(reduced.rounded))) {
-    const real limit = (size > 1) == (y > 0) ? INFINITY : 0;
-    result = size == 0 || size == INFINITY ? limit : scaleExtremely(nearOne, reduced.rounded);
-    result = isNan(y) ? y : result;
-    result = size == 1 || y == 0 ? 1 : result;
-  }
-  return result;
+/// The reduced logarithm of a power whose exponent is y (1 + yError), which `real` may not hold.
+HELPER Reduced reducePower(Factors base, real y, real yError) {
+  Wide logarithm = wideLog(base);
+  logarithm.low = yError == 0 ? logarithm.low : mad(logarithm.high, yError, logarithm.low);
+  return reduceProductByLn2(y, logarithm);
 }
 
-/// size^(y (1 + relativeError)), for an exponent that `real` can't hold.
-HELPER real powerWithError(real size, real y, real relativeError) {
-  const Wide logarithm = wideLog(size);
-  return power(size, y, (Wide){logarithm.high, mad(logarithm.high, relativeError, logarithm.low)});
+/// |x|^(y (1 + yError)) for any operands, with the special cases of pow.
+HELPER real powerOfSize(real x, real y, real yError) {
+  const real size = fabs(x);
+  const Reduced reduced = reducePower(factor(size), y, yError);
+  const real general = scaleExtremely(1 + expm1NearZero(reduced.r), reduced.rounded);
+  const real limit = isNan(y) ? y : (size > 1) == (y > 0) ? INFINITY : 0;
+  return size == 1 || y == 0 ? 1 : size == 0 || size == INFINITY ? limit : general;
+}
+
+static COLD real unusualPower(real x, real y, int isPowr) {
+  const real size = powerOfSize(x, y, 0);
+  if (isPowr) {
+    const bool isUndefined = x == 1 ? !isFinite(y) : y == 0 && (x == 0 || x == INFINITY);
+    return x >= 0 && !isUndefined ? size : NAN;
+  }
+  return isOddInteger(y) ? copysign(size, x) : x < 0 && x > -INFINITY && rint(y) != y ? NAN : size;
+}
+
+HELPER real power(real x, real y, bool isPowr) {
+  const Reduced reduced = reducePower(factorNormal(x), y, 0);
+  real result = scaleModerately(1 + expm1NearZero(reduced.r), reduced.rounded);
+  const int isUsual = (int)isPositiveNormal(x) & isModerateScale(reduced.rounded);
+  if (RARE(!isUsual))
+    result = unusualPower(x, y, isPowr);
+  return result;
 }
 
 EXPORT real pow(real x, real y) {
-  real result = power(fabs(x), y, wideLog(fabs(x)));
-  if (RARE(hasSignBit(x))) {
-    result = isOddInteger(y) ? -result : result;
-    result = x < 0 && x > -INFINITY && rint(y) != y ? NAN : result;
-  }
-  return result;
+  return power(x, y, false);
 }
 
 EXPORT real powr(real x, real y) {
-  real result = power(x, y, wideLog(x));
-  if (RARE(!(x > 0 && x < INFINITY && isFinite(y)))) {
-    const bool isUndefined = !(x >= 0) || (x == 1 ? !isFinite(y) : y == 0);
-    result = isUndefined ? NAN : result;
-  }
-  return result;
+  return power(x, y, true);
 }
 
 EXPORT real native_powr(real x, real y) {
@@ -71,16 +74,16 @@ EXPORT real native_powr(real x, real y) {
 EXPORT real pown(real x, int n) {
 #if REAL_BITS == 32
   const Wide y = orderedSum(n & ~0xff, n & 0xff);
-  const real result = powerWithError(fabs(x), y.high, y.low / y.high);
+  const real result = powerOfSize(x, y.high, y.low / y.high);
 #else
-  const real result = power(fabs(x), n, wideLog(fabs(x)));
+  const real result = powerOfSize(x, n, 0);
 #endif
   return n & 1 ? copysign(result, x) : result;
 }
 
 EXPORT real rootn(real x, int n) {
   const real y = 1 / (real)n;
-  const real result = powerWithError(fabs(x), y, fused(-y, n, 1));
+  const real result = powerOfSize(x, y, fused(-y, n, 1));
   return n & 1 ? copysign(result, x) : n == 0 || x < 0 ? NAN : result;
 }
 

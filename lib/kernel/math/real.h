@@ -86,12 +86,16 @@ HELPER bool isFinite(real x) {
   return fabs(x) < INFINITY;
 }
 
+HELPER bool isPositiveNormal(real x) {
+  return bitsOf(x) - bitsOf(SMALLEST_NORMAL) < bitsOf(INFINITY) - bitsOf(SMALLEST_NORMAL);
+}
+
 HELPER bool hasSignBit(real x) {
   return bitsOf(x) >= SIGN_BIT;
 }
 
 HELPER bool isOddInteger(real x) {
-  return rint(x) == x && rint(0.5 * x) != 0.5 * x;
+  return fabs(x - 2 * rint(0.5 * x)) == 1;
 }
 
 /// Negates `x` if the top bit of `bits` is set.
@@ -171,7 +175,7 @@ HELPER Factors factorNormal(real x) {
 /// For anything but a positive finite number, the mantissa is 1 and the exponent is log2(x).
 HELPER Factors factor(real x) {
   Factors factors = factorNormal(x);
-  if (RARE(bitsOf(x) - bitsOf(SMALLEST_NORMAL) >= bitsOf(INFINITY) - bitsOf(SMALLEST_NORMAL))) {
+  if (RARE(!isPositiveNormal(x))) {
     const Factors scaled = factorNormal(x * INTEGRAL);
     const bool isSubnormal = x > 0 && x < INFINITY;
     const real special = x == 0 ? -INFINITY : x > 0 ? INFINITY : NAN;
