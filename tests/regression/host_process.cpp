@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <sched.h>
+#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <ucontext.h>
@@ -72,6 +73,12 @@ std::vector<fs::path> driverThreads() {
     if (contentsOf(task.path() / "comm").starts_with("lanewise"))
       threads.push_back(task);
   return threads;
+}
+
+int statusAtExit(pid_t child) {
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
 }
 
 std::string processState() {
@@ -212,9 +219,7 @@ TEST(Host, MayFork) {
                       ? 0
                       : 1);
       }
-      int status = -1;
-      waitpid(child, &status, 0);
-      EXPECT_EQ(status, 0);
+      EXPECT_EQ(statusAtExit(child), 0);
       EXPECT_EQ(parent.apply(8), 4);
     }
   });
@@ -255,14 +260,38 @@ TEST(Host, MayHaveItsOwnLlvm) {
   });
 }
 
+void pinToOneCpu() {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
+cl_uint computeUnits() {
+  return query<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_MAX_COMPUTE_UNITS);
+}
+
+TEST(SharedMachine, ThePoolFollowsEachProcessMask) {
+  inNewProcess([] {
+    const cl_uint units = computeUnits();
+    for (const bool wholeProcess : {true, false}) {
+      const pid_t child = fork();
+      if (child == 0) {
+        if (!wholeProcess)
+          std::thread(pause).detach();
+        pinToOneCpu();
+        _exit(computeUnits() == (wholeProcess ? 1 : units) ? 0 : 1);
+      }
+      EXPECT_EQ(statusAtExit(child), 0) << wholeProcess;
+    }
+  });
+}
+
 TEST(SharedMachine, OneAllowedCpuIsEnough) {
   inNewProcess([] {
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(sched_getcpu(), &one);
-    sched_setaffinity(0, sizeof one, &one);
+    pinToOneCpu();
     unsetenv("LANEWISE_THREADS");
-    EXPECT_EQ(query<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
+    EXPECT_EQ(computeUnits(), 1U);
     const Session session;
     EXPECT_EQ(session.apply(6), 3);
     const Event event = enqueue(clEnqueueTask, {}, session.queue.get(), session.kernel.get());
@@ -335,10 +364,12 @@ for pid in processes:
     names = [s["name"] for s in own if s["cat"] != "code generation"]
     assert names == ["build", "fill buffer", "k", "read buffer"], names
 )";
-  // The other style would run this test again from its start.
-  GTEST_FLAG_SET(death_test_style, "fast");
-  EXPECT_EXIT(execlp("python3", "python3", "-c", script, file.c_str(), nullptr),
-              testing::ExitedWithCode(0), "^$");
+  const char* const command[] = {"python3", "-c", script, file.c_str(), nullptr};
+  pid_t checker = 0;
+  ASSERT_EQ(
+      posix_spawnp(&checker, command[0], nullptr, nullptr, const_cast<char**>(command), environ),
+      0);
+  EXPECT_EQ(statusAtExit(checker), 0);
 }
 
 } // namespace

@@ -3,7 +3,7 @@
 set(runtime_tests api_objects api_events api_memory api_kernels host_process load)
 list(TRANSFORM runtime_tests REPLACE ".+" "$<TARGET_OBJECTS:test_\\0>" OUTPUT_VARIABLE objects)
 set(left_out "FlatMemory.*:LargeSizes.Ranges*:SharedMachine.*Memory*:Host.MayWaitOnASmallStack")
-string(APPEND left_out ":Host.MayFork:Trace.*")
+string(APPEND left_out ":Host.MayFork:*EachProcessMask:Trace.*")
 
 foreach(tool asan tsan)
   add_executable(test_runtime_${tool} ${objects})

@@ -42,8 +42,10 @@ const exec::Placement& Device::placement() const {
   if (parent_)
     return placement_;
   // Not in the constructor: listing the device need not read the process's limits.
-  static const auto* const machine = new exec::Placement{exec::limits().threads};
-  return *machine;
+  struct Machine {
+    exec::Placement placement{exec::limits().threads};
+  };
+  return exec::perProcess<Machine>().placement;
 }
 
 const exec::CpuList& Device::cpus() const {

@@ -1,5 +1,6 @@
 #include "CL/exec/limits.h"
 
+#include "CL/exec/sync.h"
 #include "abi/settings.h"
 
 #include <sched.h>
@@ -8,7 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <memory>
+
 #include <sstream>
 #include <string>
 
@@ -22,7 +23,7 @@ using CpuMask = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
 
 /// The start of a small file, or nothing if it can't be read.
 std::istringstream contents(const fs::path& path) {
-  std::array<char, 8192> text; // NOLINT(*-member-init)
+  std::array<char, 8192> text;
   size_t size = 0;
   if (FILE* file = std::fopen(path.c_str(), "re")) {
     size = std::fread(text.data(), 1, text.size(), file);
@@ -48,9 +49,17 @@ void applyMemory(CgroupLimits& limits, std::istream&& text) {
 }
 
 CpuList affinity() {
-  // The main thread's mask stands for the process: the caller may be one that the host has pinned.
+  // The union over all threads, since the host may have pinned each of its own to one CPU.
   CpuMask mask{};
-  sched_getaffinity(getpid(), sizeof mask, mask.data());
+  sched_getaffinity(0, sizeof mask, mask.data());
+  std::error_code error;
+  for (fs::directory_iterator task("/proc/self/task", error), end; task != end;
+       task.increment(error)) {
+    CpuMask own{};
+    sched_getaffinity(std::strtol(task->path().filename().c_str(), nullptr, 10), sizeof own,
+                      own.data());
+    CPU_OR_S(sizeof mask, mask.data(), mask.data(), own.data());
+  }
   CpuList cpus;
   const size_t count = CPU_COUNT_S(sizeof mask, mask.data());
   for (unsigned cpu = 0; cpus.size() < count; ++cpu)
@@ -104,8 +113,10 @@ CgroupLimits readCgroupLimits(const fs::path& root) {
 }
 
 const Limits& limits() {
-  static const auto* const result = new Limits(readLimits());
-  return *result;
+  struct Current {
+    Limits limits = readLimits();
+  };
+  return perProcess<Current>().limits;
 }
 
 void bindThread(const CpuList& cpus) {

@@ -19,7 +19,7 @@ struct Limits {
   uint64_t memoryBytes = 0;
 };
 
-/// The limits as they were at the first call.
+/// The limits as they were at the process's first call. The child of a fork reads them again.
 const Limits& limits();
 
 struct CgroupLimits {
