@@ -2,6 +2,7 @@
 #include "compiler/kernel_compiler.h"
 #include "compiler/kernel_pipeline.h"
 #include "compiler/optimizer.h"
+#include "compiler/program_pipeline.h"
 #include "compiler/target.h"
 
 #include <llvm/IR/Module.h>
@@ -21,13 +22,29 @@ cl::list<std::string> passes("run", cl::CommaSeparated,
 cl::opt<std::string> cpu("cpu", cl::init("x86-64-v3"));
 cl::opt<unsigned> width("width", cl::init(4));
 cl::opt<unsigned> rows("rows", cl::init(1));
+cl::opt<bool> unoptimized("unoptimized");
 cl::opt<bool> masked("masked-form");
 cl::opt<bool> speculative("speculative-form");
 cl::list<uint64_t> argumentOffsets("argument-offsets", cl::CommaSeparated);
 
 const ExitOnError orExit("lanewise-opt: ");
 
-void runPasses(Function& function, const Target& target) {
+/// Runs the named passes on the whole module, if they are passes of the program pipeline.
+bool runProgramPasses(Module& module, const Target& target) {
+  const lanewise::abi::FeatureSet features = lanewise::abi::FeatureSet::all();
+  ProgramContext context{target, features};
+  context.executable.optimize = !unoptimized;
+  bool found = false;
+  for (const ProgramPass& pass : programPasses()) {
+    if (is_contained(passes, pass.name)) {
+      orExit(pass.run(module, context));
+      found = true;
+    }
+  }
+  return found;
+}
+
+void runKernelPasses(Function& function, const Target& target) {
   Optimizer optimizer(target);
   const std::vector<uint64_t> offsets(argumentOffsets.begin(), argumentOffsets.end());
   KernelState state{target, optimizer, &function, analyzeKernel(function), offsets};
@@ -54,8 +71,8 @@ int main(int count, char** arguments) {
   for (Function& function : *module)
     if (!function.isDeclaration() && !function.hasLocalLinkage())
       kernels.push_back(&function);
-  for (Function* kernel : kernels)
-    runPasses(*kernel, *target);
+  if (!runProgramPasses(*module, *target))
+ for (Function* kernel : kernels) runKernelPasses(*kernel, *target);
   outs() << *module;
   return verifyModule(*module, &errs()) ? 1 : 0;
 }

@@ -1,0 +1,62 @@
+; RUN: lanewise-opt --run=linearize %s | FileCheck %s
+
+; Both sides run, each skipped if it has no lane, and a select replaces the phi.
+; CHECK-LABEL: @diamond
+; CHECK: call i1 @__lw_any(
+; CHECK: call void @__lw_mask(
+; CHECK: call i1 @__lw_any(
+; CHECK: call void @__lw_mask(
+; CHECK: select i1
+define i32 @diamond(ptr %p) {
+entry:
+  %lane = call i32 @__lw_lane()
+  %odd = trunc i32 %lane to i1
+  br i1 %odd, label %left, label %right
+left:
+  %a = load i32, ptr %p
+  br label %end
+right:
+  br label %end
+end:
+  %result = phi i32 [ %a, %left ], [ 2, %right ]
+  ret i32 %result
+}
+
+; A uniform branch stays one, even under a mask.
+; CHECK-LABEL: @uniform_inside
+; CHECK: br i1 %flag,
+define void @uniform_inside(ptr %p, i1 %flag) {
+entry:
+  %lane = call i32 @__lw_lane()
+  %odd = trunc i32 %lane to i1
+  br i1 %odd, label %inner, label %end
+inner:
+  br i1 %flag, label %write, label %end
+write:
+  store i32 1, ptr %p
+  br label %end
+end:
+  ret void
+}
+
+; The loop runs while any lane does. Its counter stays uniform, and leaves through a select.
+; CHECK-LABEL: @divergent_loop
+; CHECK: %next = add i32 %{{.*}}, 1
+; CHECK: select i1 %{{.*}}, i32 %next,
+; CHECK: [[ANY:%.*]] = call i1 @__lw_any(
+; CHECK: br i1 [[ANY]], label %loop, label %end
+define i32 @divergent_loop() {
+entry:
+  %lane = call i32 @__lw_lane()
+  br label %loop
+loop:
+  %k = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %k, 1
+  %more = icmp ult i32 %next, %lane
+  br i1 %more, label %loop, label %end
+end:
+  %result = phi i32 [ %next, %loop ]
+  ret i32 %result
+}
+
+declare i32 @__lw_lane()
