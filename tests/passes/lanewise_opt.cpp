@@ -31,7 +31,7 @@ const ExitOnError orExit("lanewise-opt: ");
 
 /// Runs the named passes on the whole module, if they are passes of the program pipeline.
 bool runProgramPasses(Module& module, const Target& target) {
-  const lanewise::abi::FeatureSet features = lanewise::abi::FeatureSet::all();
+  const lanewise::abi::FeatureSet features;
   ProgramContext context{target, features};
   context.executable.optimize = !unoptimized;
   bool found = false;
@@ -42,6 +42,14 @@ bool runProgramPasses(Module& module, const Target& target) {
     }
   }
   return found;
+}
+
+SmallVector<Function*> kernelsOf(Module& module) {
+  SmallVector<Function*> kernels;
+  for (Function& function : module)
+    if (!function.isDeclaration() && !function.hasLocalLinkage())
+      kernels.push_back(&function);
+  return kernels;
 }
 
 void runKernelPasses(Function& function, const Target& target) {
@@ -66,13 +74,10 @@ int main(int count, char** arguments) {
     return 1;
   }
   const std::unique_ptr<Target> target = orExit(Target::create(cpu));
-  target->adopt(*module);
-  SmallVector<Function*> kernels;
-  for (Function& function : *module)
-    if (!function.isDeclaration() && !function.hasLocalLinkage())
-      kernels.push_back(&function);
-  if (!runProgramPasses(*module, *target))
- for (Function* kernel : kernels) runKernelPasses(*kernel, *target);
+  if (!runProgramPasses(*module, *target)) {
+ target->adopt(*module);
+ for (Function* kernel : kernelsOf(*module)) runKernelPasses(*kernel, *target);
+ }
   outs() << *module;
   return verifyModule(*module, &errs()) ? 1 : 0;
 }
