@@ -190,9 +190,10 @@ public:
     std::vector<Exact> special = {0, 0.25, 0.5, 1, 1.5, 2, 3, 10, pi / 2, pi, INFINITY, NAN};
     const Exact epsilon = std::ldexp(1.0L, 1 - type.digits);
     const Exact smallest = std::ldexp(1.0L, type.minExponent);
-    special.insert(special.end(), {1 + epsilon, 1 - epsilon / 2, 1 / epsilon + 1, 2 / epsilon,
-                                   smallest, smallest * epsilon, smallest * (1 - epsilon),
-                                   std::ldexp(2 - epsilon, type.maxExponent)});
+    special.insert(special.end(),
+                   {1 + epsilon, 1 - epsilon / 2, 1 / epsilon + 1, 2 / epsilon, smallest,
+                    smallest * epsilon, smallest * epsilon * 2, smallest * (1 - epsilon),
+                    std::ldexp(2 - epsilon, type.maxExponent)});
     for (const Exact first : special)
       for (const Exact second : special)
         for (const int signs : {0, 1, 2, 3})

@@ -55,7 +55,7 @@ Value* truncateToInteger(Builder& builder, Value* value, Type* type, bool isSign
 
 Value* integerToFloat(Builder& builder, Value* value, bool isSigned, Type* type,
                       Rounding rounding) {
-  if (type->getScalarType()->is16bitFPTy()) {
+  if (type->getScalarType()->isHalfTy()) {
     Type* wide = type->getWithNewType(builder.getFloatTy());
     return convertFloat(builder, integerToFloat(builder, value, isSigned, wide, Rounding::Odd),
                         type, rounding);
@@ -151,8 +151,8 @@ Value* convertFloat(Builder& builder, Value* value, Type* type, Rounding roundin
   value = builder.widen(value);
   if (value->getType()->getScalarSizeInBits() <= type->getScalarSizeInBits())
     return builder.CreateFPExt(value, type);
-  // No CPU narrows double to 16 bits. Rounding to odd on the way keeps the last rounding right.
-  if (value->getType()->getScalarType()->isDoubleTy() && type->getScalarType()->is16bitFPTy())
+  // No CPU narrows double to half. Rounding to odd on the way keeps the last rounding right.
+  if (value->getType()->getScalarType()->isDoubleTy() && type->getScalarType()->isHalfTy())
     value = convertFloat(builder, value, type->getWithNewType(builder.getFloatTy()), Rounding::Odd);
   Value* nearest = builder.CreateFPTrunc(value, type);
   if (rounding == Rounding::NearestEven)

@@ -90,7 +90,7 @@ Value* Builder::bitsOf(Value* value) {
 
 Value* Builder::widen(Value* value) {
   Type* type = value->getType();
-  if (!type->getScalarType()->is16bitFPTy())
+  if (!type->getScalarType()->isHalfTy())
     return value;
   return CreateFPExt(value, type->getWithNewType(getFloatTy()));
 }

@@ -38,7 +38,7 @@ public:
   /// The bits of a value as integers of the same shape.
   llvm::Value* bitsOf(llvm::Value* value);
 
-  /// Extends half and bfloat to float, and leaves other values alone.
+  /// Extends half to float, and leaves other values alone.
   llvm::Value* widen(llvm::Value* value);
 
 private:

@@ -87,8 +87,6 @@ std::optional<Combination> parseCombination(StringRef name, bool isSigned) {
 
 Value* combineLanes(Builder& builder, const Combination& how, Value* value, Value* cluster) {
   Type* type = value->getType();
-  if (type->isBFloatTy())
-    return convertFloat(builder, combineLanes(builder, how, builder.widen(value), cluster), type);
   Value* operation = builder.getInt32(how.operation);
   if (how.kind == Combination::Reduce)
     return builder.collective("reduce_" + primitiveSuffix(type), type, {value, operation, cluster});

@@ -1,5 +1,5 @@
 // Math, common and geometric functions. Those of an instruction or two are emitted here. The rest
-// are in the library, for float and double only: half and bfloat are computed in float.
+// are in the library, for float and double only: half is computed in float.
 #include "compiler/builtins/emit.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -10,7 +10,7 @@ using namespace llvm;
 namespace lanewise::compiler::builtins {
 namespace {
 
-/// Calls `emit` with 16-bit floating-point arguments extended, and rounds a float result back.
+/// Calls `emit` with half arguments extended, and rounds a float result back.
 Value* inFloat(Builder& builder, Values arguments, function_ref<Value*(Values)> emit) {
   SmallVector<Value*, 4> wide;
   for (Value* argument : arguments)

@@ -50,9 +50,8 @@ static constant real nearCosTerms[] = {-0x1.ffffacp-2, 0x1.553d38p-5, -0x1.64170
 static constant real asinTerms[] = {0x1.5555c8p-3, 0x1.330204p-4, 0x1.747bbap-5, 0x1.8c3e28p-6,
                                     0x1.595c92p-5};
 
-/// For |x| <= 1, atan(x) = x + x^3 P(x^2).
-static constant real atanTerms[] = {-0x1.5554dcp-2, 0x1.9978ecp-3, -0x1.230a9cp-3, 0x1.b4df4ap-4,
-                                    -0x1.354dccp-4, 0x1.61ce9p-5,  -0x1.0bc1a2p-6, 0x1.7d835ap-9};
+/// For |x| <= tan(pi/8), atan(x) = x + x^3 P(x^2).
+static constant real atanTerms[] = {-0x1.555454p-2, 0x1.9924dap-3, -0x1.1c380ap-3, 0x1.49e732p-4};
 
 /// An estimate of cbrt(x), within a factor of sqrt(8) of 1.
 static constant real cbrtTerms[] = {0x1.a85b66p-2, 0x1.0e3e08p+0,  -0x1.885204p-1,
@@ -148,13 +147,11 @@ static constant real asinTerms[] = {
     0x1.6e89f4291ba5fp-6, 0x1.1c6be3252298ep-6, 0x1.c6fda1c8945b8p-7,  0x1.8ec3db98bd0efp-7,
     0x1.abc76a2eab8b7p-8, 0x1.3ffa5c8e7288ap-6, -0x1.09dc7c2169ed2p-6, 0x1.0570bef69441cp-5};
 
-/// For |x| <= 1, atan(x) = x + x^3 P(x^2).
+/// For |x| <= tan(pi/8), atan(x) = x + x^3 P(x^2).
 static constant real atanTerms[] = {
-    -0x1.555555555544cp-2,  0x1.9999999984112p-3,  -0x1.2492491fa21d3p-3, 0x1.c71c709e1c808p-4,
-    -0x1.745d02313407ap-4,  0x1.3b12b2eb06856p-4,  -0x1.11089d13e70dap-4, 0x1.e17817f6da22cp-5,
-    -0x1.ad32bd716c4e2p-5,  0x1.7ee3fff3edadep-5,  -0x1.4f4538e0deb86p-5, 0x1.1716049861f6ap-5,
-    -0x1.a7271b4abb1ap-6,   0x1.162cb418e1766p-6,  -0x1.2cf822b0a13f7p-7, 0x1.f96e5cfdcaa9ap-9,
-    -0x1.312b71b68a9f4p-10, 0x1.d3bd466ce7241p-13, -0x1.53e7a8fa75f8dp-16};
+    -0x1.5555555555318p-2, 0x1.999999994976ap-3, -0x1.249249057df1cp-3, 0x1.c71c65cfea2fep-4,
+    -0x1.745bc338aae98p-4, 0x1.3afc35e0d3b05p-4, -0x1.1005339a99cf9p-4, 0x1.d2552d905ab62p-5,
+    -0x1.6518cba777f8ap-5, 0x1.5c5217a38307fp-6};
 
 /// An estimate of cbrt(x), within a factor of sqrt(8) of 1.
 static constant real cbrtTerms[] = {0x1.a85b656265222p-2,  0x1.0e3e092b03cbep+0,

@@ -185,7 +185,8 @@ def fits(is_double: bool) -> Iterator[Fit]:
         lambda z: z / cos(z.sqrt()),
     )
     yield odd_fit("asinTerms", "For |x| <= 1/2, asin(x)", pick(5, 12), ONE / 2, asin)
-    yield odd_fit("atanTerms", "For |x| <= 1, atan(x)", pick(8, 19), ONE, atan)
+    limit = Decimal(2).sqrt() - 1
+    yield odd_fit("atanTerms", "For |x| <= tan(pi/8), atan(x)", pick(4, 10), limit, atan)
 
     yield Fit(
         "cbrtTerms",

@@ -23,19 +23,29 @@ HELPER real arcCosine(real x, real halfTurn) {
   return fabs(x) > 0.5 ? mad(angle, 2, x < 0 ? halfTurn : 0) : 0.5 * halfTurn - angle;
 }
 
-/// The angle of a point in the first quadrant.
+/// The angle of a point in the first quadrant, measured from the nearest axis or from the diagonal.
+/// Programs compute pi as 4 atan(1), and get it exactly.
 HELPER real quadrantAngle(real y, real x, real halfTurn) {
-  const bool isSteep = y > x;
-  const real slope = (isSteep ? x : y) / (isSteep ? y : x);
+  const real low = y > x ? x : y;
+  const real high = y > x ? y : x;
+  const bool isDiagonal = low > 0.41421356237309504880 * high;
+  const real slope = (low - (isDiagonal ? high : 0)) / (high + (isDiagonal ? low : 0));
   const real square = slope * slope;
-  const real angle = inUnit(mad(slope * square, POLYNOMIAL(atanTerms, square), slope), halfTurn);
-  // Programs compute pi as 4 atan(1), so the diagonal is exact. It also covers two infinities.
-  return x == y ? 0.25 * halfTurn : isSteep ? 0.5 * halfTurn - angle : angle;
+  const real offset = inUnit(mad(slope * square, POLYNOMIAL(atanTerms, square), slope), halfTurn);
+  const real angle = offset + (isDiagonal ? 0.25 * halfTurn : 0);
+  return y > x ? 0.5 * halfTurn - angle : angle;
 }
 
 HELPER real planeAngle(real y, real x, real halfTurn) {
-  const real general = quadrantAngle(fabs(y), fabs(x), halfTurn);
-  const real angle = x == 0 && y == 0 ? 0 : general;
+  real height = fabs(y);
+  real width = fabs(x);
+  if (RARE(!isPositiveNormal(height + width))) {
+    const real scaling = height + width > 1 ? 0.5 : INTEGRAL;
+    const bool isOnDiagonal = height == width;
+    height = isOnDiagonal ? (y == 0 ? 0 : 1) : height * scaling;
+    width = isOnDiagonal ? 1 : width * scaling;
+  }
+  const real angle = quadrantAngle(height, width, halfTurn);
   return copysign(hasSignBit(x) ? halfTurn - angle : angle, y);
 }
 
