@@ -28,6 +28,7 @@ constexpr Step steps[] = {
     {Stage::Inline, When::Always, "inline-calls", inlineCalls},
     {Stage::Inline, When::Always, "copy-by-value-arguments", copyByValueArguments},
 
+    {Stage::Scalar, When::Always, "lower-expect"},
     {Stage::Scalar, When::Always, "define-behavior", defineBehavior},
     {Stage::Scalar, When::Always, "fix-rounding", fixRounding},
     {Stage::Scalar, When::Optimizing,

@@ -2,6 +2,7 @@
 #include "compiler/kernel_compiler.h"
 #include "compiler/kernel_pipeline.h"
 #include "compiler/optimizer.h"
+#include "compiler/primitives.h"
 #include "compiler/program_pipeline.h"
 #include "compiler/target.h"
 
@@ -75,9 +76,13 @@ int main(int count, char** arguments) {
   }
   const std::unique_ptr<Target> target = orExit(Target::create(cpu));
   if (!runProgramPasses(*module, *target)) {
- target->adopt(*module);
- for (Function* kernel : kernelsOf(*module)) runKernelPasses(*kernel, *target);
- }
+    target->adopt(*module);
+    for (Function& function : *module)
+      if (primitiveOf(function) != Primitive::None)
+        describePrimitive(function);
+    for (Function* kernel : kernelsOf(*module))
+      runKernelPasses(*kernel, *target);
+  }
   outs() << *module;
   return verifyModule(*module, &errs()) ? 1 : 0;
 }

@@ -2,11 +2,11 @@
 
 ; Both sides run, each skipped if it has no lane, and a select replaces the phi.
 ; CHECK-LABEL: @diamond
-; CHECK: call i1 @__lw_any(
+; CHECK: br i1 %{{.*}}, label %left, label %end
+; CHECK: call void @__lw_mask(i1 [[LEFT:%.*]])
+; CHECK: select i1 [[LEFT]], i32 %a,
+; CHECK: br i1 %{{.*}}, label %right, label %left.test
 ; CHECK: call void @__lw_mask(
-; CHECK: call i1 @__lw_any(
-; CHECK: call void @__lw_mask(
-; CHECK: select i1
 define i32 @diamond(ptr %p) {
 entry:
   %lane = call i32 @__lw_lane()

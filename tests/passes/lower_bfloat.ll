@@ -1,4 +1,4 @@
-; RUN: lanewise-opt --run=widen-bfloat,lower-bfloat %s | FileCheck %s --implicit-check-not=bfloat \
+; RUN: lanewise-opt --run=widen-bfloat,lower-bfloat - < %s | FileCheck %s --implicit-check-not=bfloat \
 ; RUN:   --implicit-check-not=__truncsfbf2
 ; RUN: lanewise-opt --run=widen-bfloat,lower-bfloat --unoptimized %s | FileCheck %s --check-prefix=HELPER
 

@@ -37,9 +37,7 @@ void returnFromTraps(Function& function) {
 
 void dropHint(IntrinsicInst& call) {
   switch (call.getIntrinsicID()) {
-  case Intrinsic::expect:
-  case Intrinsic::expect_with_probability:
-    return replaceAndErase(call, call.getArgOperand(0));
+
   case Intrinsic::assume:
   case Intrinsic::lifetime_start:
   case Intrinsic::lifetime_end:

@@ -13,6 +13,8 @@
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/vectorize/vector_passes.h"
 
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <set>
@@ -31,7 +33,7 @@ public:
   void run() {
     // The analysis answers from the original instructions, so ask before changing any.
     for (BasicBlock* block : order_.blocks())
-      infoOf(block).splits = shapes_.splitsLanes(block);
+      noteBranch(*block);
     for (BasicBlock* block : order_.blocks())
       createVariables(*block);
     for (BasicBlock* block : order_.blocks()) {
@@ -59,6 +61,8 @@ private:
     SmallVector<PhiVariable, 2> phis;
     Pending pending;
     bool splits = false;
+    /// The odds that lanes come here, if the only branch that leads here states them.
+    MDNode* odds = nullptr;
   };
 
   Info& infoOf(const BasicBlock* block) { return blocks_[order_.indexOf(block)]; }
@@ -66,6 +70,17 @@ private:
   Value* maskOf(const BasicBlock* block) {
     const BasicBlock* leader = shapes_.leaderOf(block);
     return leader->isEntryBlock() ? builder_.getTrue() : infoOf(leader).mask;
+  }
+
+  void noteBranch(const BasicBlock& block) {
+    infoOf(&block).splits = shapes_.splitsLanes(&block);
+    SmallVector<uint32_t, 2> weights;
+    if (!extractBranchWeights(*block.getTerminator(), weights))
+      return;
+    for (const auto [side, successor] : enumerate(successors(&block)))
+      if (successor->getSinglePredecessor())
+        infoOf(successor).odds =
+            MDBuilder(block.getContext()).createBranchWeights(weights[side], weights[1 - side]);
   }
 
   /// A variable that is reset whenever the parent of `block` runs.
@@ -110,7 +125,8 @@ private:
       if (info.pending.empty())
         builder_.CreateBr(&block);
       else
-        builder_.CreateCondBr(createAny(builder_, info.mask), &block, takeNext(info.pending));
+        builder_.CreateCondBr(createAny(builder_, info.mask), &block, takeNext(info.pending),
+                              info.odds);
       builder_.SetInsertPoint(block.getFirstNonPHIIt());
     } else if (info.arrivals) {
       info.mask = builder_.CreateLoad(builder_.getInt1Ty(), info.arrivals, "mask");

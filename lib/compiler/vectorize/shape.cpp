@@ -1,6 +1,7 @@
 #include "compiler/vectorize/shape.h"
 
 #include "compiler/primitives.h"
+#include "compiler/vectorize/value_range.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -138,8 +139,18 @@ private:
     return affine(total);
   }
 
+  /// `noWrap`, unless the first operand's range already rules a wrap out.
+  Guard unlessProved(Guard noWrap) const {
+    const ConstantRange range = rangeOf(instruction_.getOperand(0));
+    const bool wraps =
+        noWrap == Guard::NoSignedWrap ? range.isSignWrappedSet() : range.isWrappedSet();
+    return span(0) && !wraps && !range.isSizeLargerThan(uint64_t{1} << (bits() - 1)) ? Guard::None
+                                                                                     : noWrap;
+  }
+
   Transfer extension(Guard noWrap) const {
-    return span(0) || (!stride(0) && bits() == 32) ? affine(stride(0), noWrap) : unrelated;
+    return span(0) || (!stride(0) && bits() == 32) ? affine(stride(0), unlessProved(noWrap))
+                                                   : unrelated;
   }
 
   Transfer rightShift(Guard noWrap, Guard ends) const {
@@ -151,7 +162,7 @@ private:
     if (!span(0))
       return unrelated;
     if (std::countr_zero(static_cast<uint64_t>(*stride(0))) >= *amount)
-      return affine(*stride(0) >> *amount, noWrap);
+      return affine(*stride(0) >> *amount, unlessProved(noWrap));
     return *span(0) >> *amount == 0 ? affine(0, ends) : unrelated;
   }
 

@@ -28,6 +28,7 @@ public:
 
   void run() {
     for (const auto [argument, replacement] : zip(scalar_.args(), wide_.args())) {
+      replacement.setName(argument.getName());
       LaneValues::Entry& entry = lanes_.entries[&argument];
       (shapes_.shapeOf(&argument).isUniform() ? entry.base : entry.wide) = &replacement;
     }

@@ -5,8 +5,6 @@
 
 #include "compiler/vectorize/lane_values.h"
 
-#include <llvm/IR/ConstantRange.h>
-
 namespace lanewise::compiler {
 
 using VectorOf = llvm::function_ref<llvm::Value*(llvm::Value*)>;
@@ -15,10 +13,6 @@ using VectorOf = llvm::function_ref<llvm::Value*(llvm::Value*)>;
 inline llvm::Value* both(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b) {
   return a == builder.getTrue() ? b : b == builder.getTrue() ? a : builder.CreateAnd(a, b);
 }
-
-/// The values that an integer of the vector function can have. This relies on no poison flag, so it
-/// holds for a first lane that is inactive too.
-llvm::ConstantRange rangeOf(const llvm::Value* value, unsigned depth = 0);
 
 /// Fills in the base, stride and own guard of an instruction whose shape is affine.
 LaneValues::Entry emitAffine(LaneValues& lanes, llvm::Instruction& instruction);

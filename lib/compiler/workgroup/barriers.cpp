@@ -200,6 +200,8 @@ private:
     CloneFunctionInto(region, &function_, copies, CloneFunctionChangeType::LocalChangesOnly,
                       returns);
 
+    region->setDSOLocal(true);
+
     auto endWith = [&](Instruction* terminator, uint32_t next) {
       builder_.SetInsertPoint(terminator);
       builder_.CreateRet(builder_.getInt32(next));
