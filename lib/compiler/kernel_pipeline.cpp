@@ -12,7 +12,7 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-enum class When { Always, Optimizing, Scalar, Fast };
+enum class When { Always, Optimizing, Modest, Scalar, Fast };
 
 struct Step {
   Stage stage;
@@ -71,17 +71,20 @@ constexpr Step steps[] = {
     {Stage::Rows, When::Fast, "interleave-rows", interleaveRows},
 
     {Stage::Finish, When::Always, "unlock-local-atomics", unlockLocalAtomics},
-    {Stage::Finish, When::Optimizing,
-     "sroa,early-cse,simplifycfg," COMBINE ",loop-mssa(licm),early-cse,simplifycfg"},
+    {Stage::Finish, When::Optimizing, "sroa,early-cse,simplifycfg"},
+    {Stage::Finish, When::Modest, COMBINE ",loop-mssa(licm),early-cse,simplifycfg"},
     {Stage::Finish, When::Always, "lower-division", lowerDivision},
     {Stage::Finish, When::Optimizing, "widen-masks", widenMasks},
     {Stage::Finish, When::Optimizing, "adce"},
+    {Stage::Finish, When::Optimizing, "shorten-live-ranges", shortenLiveRanges},
 };
 
 bool applies(When when, const KernelState& state) {
   switch (when) {
   case When::Optimizing:
     return state.optimize;
+  case When::Modest:
+    return state.optimize && state.function->getInstructionCount() < 2 * hugeFunction;
   case When::Scalar:
     return state.form.width == 1;
   case When::Fast:

@@ -1,16 +1,21 @@
 #include "compiler/target.h"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 #include <llvm/TargetParser/X86TargetParser.h>
+
+#include <mutex>
 
 using namespace llvm;
 
@@ -21,6 +26,12 @@ Expected<std::unique_ptr<Target>> Target::create(StringRef cpu) {
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
+
+  // These CPUs reorder instructions themselves, and this scheduler is quadratic in a block's size.
+  static std::once_flag configured;
+  std::call_once(configured, [] {
+    cl::getRegisteredOptions()["disable-post-ra"]->addOccurrence(0, "disable-post-ra", "true");
+  });
 
   SubtargetFeatures features;
   if (cpu.empty()) {
@@ -102,6 +113,21 @@ bool Target::hasMaskedAccess(unsigned elementBytes) const {
 
 bool Target::prefersGather(unsigned elementBytes, bool rare) const {
   return hasAvx2_ && elementBytes >= 4 && (rare || hasAvx512_);
+}
+
+Value* Target::permuteWords(IRBuilderBase& builder, Value* words, Value* indices) const {
+  const unsigned count = cast<FixedVectorType>(words->getType())->getNumElements();
+  if (count > 4)
+    return builder.CreateIntrinsic(count == 8 ? Intrinsic::x86_avx2_permd
+                                              : Intrinsic::x86_avx512_permvar_si_512,
+                                   {words, indices});
+  Value* result = PoisonValue::get(words->getType());
+  indices = builder.CreateAnd(indices, count - 1);
+  for (unsigned lane = 0; lane < count; ++lane)
+    result = builder.CreateInsertElement(
+        result, builder.CreateExtractElement(words, builder.CreateExtractElement(indices, lane)),
+        lane);
+  return result;
 }
 
 } // namespace lanewise::compiler

@@ -7,8 +7,10 @@
 #include <string>
 
 namespace llvm {
+class IRBuilderBase;
 class Module;
 class TargetMachine;
+class Value;
 } // namespace llvm
 
 namespace lanewise::compiler {
@@ -38,6 +40,10 @@ public:
   /// Whether a gather instruction beats a load for each lane. It is also much less code, which
   /// counts where the path is `rare` or has a mask.
   bool prefersGather(unsigned elementBytes, bool rare) const;
+
+  /// Picks from one register of i32 by another, of which only the low bits count.
+  llvm::Value* permuteWords(llvm::IRBuilderBase& builder, llvm::Value* words,
+                            llvm::Value* indices) const;
 
 private:
   explicit Target(std::unique_ptr<llvm::TargetMachine> machine);

@@ -6,6 +6,9 @@
 
 namespace lanewise::compiler {
 
+/// From this many instructions on, the time to compile a function matters more than its speed.
+inline constexpr unsigned hugeFunction = 6000;
+
 void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
 void defineBehavior(KernelState& state);
@@ -17,5 +20,6 @@ void structureControlFlow(KernelState& state);
 
 void lowerDivision(KernelState& state);
 void unlockLocalAtomics(KernelState& state);
+void shortenLiveRanges(KernelState& state);
 
 } // namespace lanewise::compiler

@@ -1,5 +1,6 @@
 #include "compiler/vectorize/choose_forms.h"
 
+#include "compiler/lower/kernel_passes.h"
 #include "compiler/primitives.h"
 #include "compiler/report.h"
 #include "compiler/target.h"
@@ -129,7 +130,8 @@ std::optional<Form> chooseFastForm(const KernelState& state,
                                    const abi::Specialization& specialization, const Form& general) {
   const abi::KernelTraits& traits = state.traits;
   const unsigned extent = specialization.extent[general.laneDimension];
-  if (extent < 2 || !state.optimize || (traits.usesSubGroups && extent % general.width != 0))
+  if (extent < 2 || !state.optimize || state.function->getInstructionCount() >= hugeFunction ||
+      (traits.usesSubGroups && extent % general.width != 0))
     return std::nullopt;
   Form fast{.width = general.width,
             .laneDimension = general.laneDimension,

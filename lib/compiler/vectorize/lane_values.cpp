@@ -1,5 +1,6 @@
 #include "compiler/vectorize/lane_values.h"
 
+#include "compiler/lower/kernel_passes.h"
 #include "compiler/report.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -43,7 +44,8 @@ unsigned elementCount(const Type* type) {
 
 LaneValues::LaneValues(const ShapeAnalysis& shapes, const Target& target, unsigned width,
                        const Function& function, Report* report)
-    : shapes(shapes), target(target), width(width), builder(function.getContext()),
+    : shapes(shapes), target(target), width(width),
+      compact(function.getInstructionCount() >= hugeFunction), builder(function.getContext()),
       report_(report) {}
 
 Value* LaneValues::baseOf(Value* value) const {

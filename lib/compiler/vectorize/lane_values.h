@@ -76,6 +76,8 @@ public:
   const ShapeAnalysis& shapes;
   const Target& target;
   const unsigned width;
+  /// The function is so large that less code is better than faster code.
+  const bool compact;
   llvm::IRBuilder<> builder;
   llvm::DenseMap<const llvm::Value*, Entry> entries;
   /// The vectors that are already at hand element by element, by the block that has them so.

@@ -299,7 +299,8 @@ private:
       return;
     }
     // Without mask registers, a masked store is many times slower than a plain one.
-    lanes_.choose(lanes_.target.hasMaskRegisters() ? builder_.getFalse() : lanes_.all(lanes_.mask),
+    lanes_.choose(lanes_.target.hasMaskRegisters() || lanes_.compact ? builder_.getFalse()
+                                                                     : lanes_.all(lanes_.mask),
                   storeWhole, [&]() -> Value* {
                     builder_.CreateMaskedStore(vector, address, alignment_,
                                                lanes_.spread(active, count_));

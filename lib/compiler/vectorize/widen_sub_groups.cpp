@@ -1,7 +1,10 @@
 // Emits sub-group operations as shuffles. A kernel that has any runs one sub-group in each vector.
 #include "abi/primitives.h"
 #include "compiler/primitives.h"
+#include "compiler/target.h"
 #include "compiler/vectorize/wideners.h"
+
+#include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
 
@@ -63,6 +66,44 @@ Value* activeOr(LaneValues& lanes, Value* vector, Constant* fill) {
              : vector;
 }
 
+/// Permutes each register of `words` by each register of `sources`, and blends the results.
+Value* permuteWords(LaneValues& lanes, Value* words, Value* sources) {
+  IRBuilderBase& builder = lanes.builder;
+  const unsigned count = std::min(lanes.width, lanes.target.vectorBits() / 32);
+  auto part = [&](Value* vector, unsigned first) {
+    return builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0));
+  };
+  SmallVector<Value*> results;
+  for (unsigned to = 0; to < lanes.width; to += count) {
+    Value* indices = part(sources, to);
+    Value* result = lanes.target.permuteWords(builder, part(words, 0), indices);
+    for (unsigned from = count; from < lanes.width; from += count) {
+      Value* later = builder.CreateICmpSGE(indices, ConstantInt::get(indices->getType(), from));
+      result = builder.CreateSelect(
+          later, lanes.target.permuteWords(builder, part(words, from), indices), result);
+    }
+    results.push_back(result);
+  }
+  return concatenate(builder, results);
+}
+
+/// `vector[sources[lane]]` in each lane.
+Value* permute(LaneValues& lanes, Value* vector, Value* sources) {
+  IRBuilderBase& builder = lanes.builder;
+  Type* type = vector->getType();
+  const unsigned bits = type->getScalarSizeInBits();
+  Value* integers = builder.CreateBitCast(vector, type->getWithNewType(builder.getIntNTy(bits)));
+  Value* result = Constant::getNullValue(integers->getType());
+  for (unsigned shift = 0; shift < bits; shift += 32) {
+    Value* words =
+        builder.CreateZExtOrTrunc(builder.CreateLShr(integers, shift), sources->getType());
+    Value* moved =
+        builder.CreateZExtOrTrunc(permuteWords(lanes, words, sources), integers->getType());
+    result = builder.CreateOr(builder.CreateShl(moved, shift), result);
+  }
+  return builder.CreateBitCast(result, type);
+}
+
 Value* shuffle(LaneValues& lanes, CallInst& call) {
   IRBuilderBase& builder = lanes.builder;
   Value* value = call.getArgOperand(0);
@@ -70,18 +111,11 @@ Value* shuffle(LaneValues& lanes, CallInst& call) {
   if (lanes.shapes.shapeOf(value).isUniform())
     return lanes.baseOf(value);
   Value* vector = builder.CreateFreeze(lanes.vectorOf(value));
-  auto pick = [&](Value* lane) {
-    return builder.CreateExtractElement(vector, builder.CreateAnd(lane, lanes.width - 1));
-  };
   if (lanes.shapes.shapeOf(source).isUniform())
-    return pick(lanes.baseOf(source));
-  // The back end makes one permutation of this where the CPU has one, and constant lanes fold.
-  Value* sources = builder.CreateFreeze(lanes.vectorOf(source));
-  Value* result = PoisonValue::get(vector->getType());
-  for (unsigned lane = 0; lane < lanes.width; ++lane)
-    result = builder.CreateInsertElement(result, pick(builder.CreateExtractElement(sources, lane)),
-                                         lane);
-  return result;
+    return builder.CreateExtractElement(vector,
+                                        builder.CreateAnd(lanes.baseOf(source), lanes.width - 1));
+  return permute(lanes, vector,
+                 builder.CreateAnd(builder.CreateFreeze(lanes.vectorOf(source)), lanes.width - 1));
 }
 
 Value* reduce(LaneValues& lanes, CallInst& call) {
