@@ -16,9 +16,7 @@ int main(int count, char** arguments) try {
   constexpr size_t items = 256;
   const StraightLine generated(std::stoul(arguments[1]));
   const std::string source = generated.source();
-  std::vector<double> in(StraightLine::inputs * items);
-  for (size_t index = 0; index < in.size(); ++index)
-    in[index] = std::sin(static_cast<double>(index));
+  const std::vector<double> in = StraightLine::sampleInput(items);
   std::vector<double> out(generated.outputs() * items);
 
   queue();

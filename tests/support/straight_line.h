@@ -59,6 +59,13 @@ public:
     return text.str();
   }
 
+  static std::vector<double> sampleInput(size_t items) {
+    std::vector<double> in(inputs * items);
+    for (size_t index = 0; index < in.size(); ++index)
+      in[index] = std::sin(static_cast<double>(index));
+    return in;
+  }
+
   /// What the kernel should write for `in`.
   std::vector<double> evaluate(std::span<const double> in) const {
     const size_t items = in.size() / inputs;
