@@ -98,8 +98,9 @@ HELPER uint lanesUpTo(void) {
   return (2u << __lw_sub_group_lane()) - 1;
 }
 
+/// A partial sub-group too counts the bits of a whole one.
 HELPER uint allLanes(void) {
-  return ~0u >> (32 - get_sub_group_size());
+  return ~0u >> (32 - __lw_max_sub_group_size());
 }
 
 EXPORT uint4 sub_group_ballot(int predicate) {

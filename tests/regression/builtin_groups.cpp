@@ -54,7 +54,7 @@ TEST(SubGroupFunctions, CombineEveryLane) {
        "sub_group_clustered_reduce_max(lane, 4) == min(lane | 3, size - 1)",
        "intel_sub_group_shuffle_down(lane, lane + width, 5) == lane + 5 || size < width",
        "intel_sub_group_shuffle_up(lane - width, lane, 5) == lane - 5 || size < width",
-       "sub_group_ballot_bit_count(get_sub_group_gt_mask()) == size - 1 - lane"});
+       "sub_group_ballot_bit_count(get_sub_group_gt_mask()) == width - 1 - lane"});
 }
 
 TEST(SubGroupFunctions, SeeOnlyActiveLanes) {

@@ -229,6 +229,15 @@ TEST(VectorFunctions, LoadAndStoreAtElementAlignment) {
               "(vstore_half(one + 0x1p-11 + 0x1p-40, 0, h), vload_half(0, h) == 0x1.004p0f)"});
 }
 
+TEST(CompilerBuiltins, NeedNoCLibrary) {
+  expectTrue("float x = 2.5f * one; int exponent;",
+             {"__builtin_sinf(x) == sin(x)", "__builtin_pow(x, x) == pow((double)x, (double)x)",
+              "__builtin_fmodf(8, x) == 0.5f", "__builtin_roundf(x) == 3",
+              "__builtin_powif(x, 2 * one) == pown(x, (int)(2 * one))",
+              "__builtin_frexpf(x, &exponent) == 0.625f && exponent == 2",
+              "all(__builtin_elementwise_exp2((half2)(one, 3)) == (half2)(2, 8))"});
+}
+
 TEST(GeometricFunctions, SurviveHugeAndTinyVectors) {
   expectTrue("float2 v = (float2)(3, 4) * one;",
              {"length(v * 0x1p120f) == 0x5p120f", "length(v * 0x1p-140f) == 0x5p-140f",

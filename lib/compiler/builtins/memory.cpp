@@ -43,12 +43,15 @@ Value* emitAsyncCopy(Builder& builder, const Call& call, Value* stride) {
   // The stride is that of the side in global memory.
   const bool toLocal = call[0]->getType()->getPointerAddressSpace() == 3;
   Value* one = builder.getInt64(1);
+  // SPIR-V allows integers of other widths than size_t.
+  stride = builder.CreateZExt(stride, one->getType());
+  Value* count = builder.CreateZExt(call[2], one->getType());
   Value* destination = builder.CreateAddrSpaceCast(call[0], builder.getPtrTy(4));
   Value* source = builder.CreateAddrSpaceCast(call[1], builder.getPtrTy(4));
   Value* copy =
       builder.callLibrary("copyInGroup" + utostr(8 * wordBytes),
                           {destination, toLocal ? one : stride, source, toLocal ? stride : one,
-                           call[2], builder.getInt64(bytes / wordBytes)});
+                           count, builder.getInt64(bytes / wordBytes)});
   return copy ? call.arguments.back() : nullptr;
 }
 
