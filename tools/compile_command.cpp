@@ -7,6 +7,7 @@
 #include "jobs.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -27,6 +28,12 @@ struct Invocation {
   abi::Size3 localSize{256, 1, 1};
   std::string buildOptions;
 };
+
+constexpr std::pair<StringRef, std::optional<CodeFormat>> formats[] = {
+    {"binary", std::nullopt},
+    {"llvm", CodeFormat::LlvmIr},
+    {"asm", CodeFormat::Assembly},
+    {"object", CodeFormat::Object}};
 
 std::string quoteOption(StringRef word) {
   std::string quoted = "\"";
@@ -58,11 +65,10 @@ Error parseArguments(Arguments arguments, Invocation& invocation) {
       else
         invocation.buildOptions += quoteOption(word) + quoteOption(*next++);
     } else if (!explaining && word.consume_front("--emit=")) {
-      if (word != "binary" && word != "llvm" && word != "asm")
-        return createStringError("--emit takes binary, llvm or asm");
-      invocation.format = word == "llvm" ? CodeFormat::LlvmIr : CodeFormat::Assembly;
-      if (word == "binary")
-        invocation.format.reset();
+      const auto* named = find_if(formats, [&](const auto& each) { return each.first == word; });
+      if (named == std::end(formats))
+        return createStringError("--emit takes binary, llvm, asm or object");
+      invocation.format = named->second;
     } else if (word.consume_front("--cpu=")) {
       invocation.cpu = word;
     } else if (word.consume_front("--kernel=")) {
@@ -80,8 +86,11 @@ Error parseArguments(Arguments arguments, Invocation& invocation) {
   }
   if (invocation.input.empty())
     return createStringError("an input file is missing");
-  if (!invocation.format && invocation.output == "-" && isatty(STDOUT_FILENO))
-    return createStringError("a program binary is not for the terminal: give -o FILE");
+  if (sys::fs::equivalent(invocation.input, invocation.output))
+    return createStringError("the output file is the input");
+  const bool isText = invocation.format && invocation.format != CodeFormat::Object;
+  if (!isText && invocation.output == "-" && isatty(STDOUT_FILENO))
+    return createStringError("binary output is not for the terminal: give -o FILE");
   return Error::success();
 }
 
@@ -121,11 +130,15 @@ Expected<std::string> generateAll(const abi::Executable& program, const Invocati
   for (const abi::KernelInfo& kernel : program.kernels) {
     if (!invocation.kernel.empty() && kernel.name != invocation.kernel)
       continue;
+    if (invocation.format == CodeFormat::Object && !text.empty())
+      return createStringError("an object holds one kernel: choose it with --kernel");
     const abi::KernelJob job{program.bitcode, program.optimize, kernel,
                              specializationFor(kernel, invocation.localSize)};
     auto code = generateKernel(job, device, *invocation.format);
     if (!code)
       return code.takeError();
+    if (invocation.format == CodeFormat::Explanation)
+      text += "kernel " + kernel.name + "\n";
     text += code->object;
   }
   if (!invocation.kernel.empty() && text.empty())

@@ -20,7 +20,8 @@ Commands:
 
 Options of compile and explain:
   -o FILE                    Write to FILE instead of standard output
-  --emit=binary|llvm|asm     What compile writes (default: binary, a program binary)
+  --emit=KIND                What compile writes: binary (a program binary, the default),
+                             llvm, asm or object
   --cpu=NAME                 The LLVM CPU to generate code for (default: this machine's)
   --kernel=NAME              Only this kernel
   --local=X[,Y[,Z]]          Tune for this work-group size (default: 256)

@@ -64,7 +64,8 @@ std::vector<Entry> listEntries(const Descriptor& directory) {
   while (const dirent* item = listing ? readdir(listing.get()) : nullptr) {
     const std::string_view name = item->d_name;
     struct stat status{};
-    if (name.find_first_not_of("0123456789abcdef-") == std::string_view::npos &&
+    if (name.size() >= 2 * DiskCache::keyBytes &&
+        name.find_first_not_of("0123456789abcdef-") == std::string_view::npos &&
         fstatat(directory.get(), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
       entries.push_back({std::string(name),
                          blocksFor(status.st_size),

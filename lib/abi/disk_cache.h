@@ -10,6 +10,8 @@ namespace lanewise::abi {
 
 class DiskCache {
 public:
+  static constexpr size_t keyBytes = 20;
+
   struct Usage {
     uint64_t entries = 0;
     uint64_t bytes = 0;
@@ -24,7 +26,7 @@ public:
   /// Why the cache is not in use, or empty if it is.
   const std::string& problem() const { return problem_; }
 
-  /// A key is lower-case hexadecimal digits.
+  /// A key is keyBytes bytes in lower-case hexadecimal.
   std::optional<std::string> load(const std::string& key) const;
   /// Evicts the entries used longest ago, if that is what it takes to stay in the limit.
   void store(const std::string& key, std::string_view payload) const;

@@ -32,6 +32,14 @@ bool parseLog(Settings& settings, const std::string& text) {
   return settings.log || text == "0";
 }
 
+bool isOptionalFeature(std::string_view name) {
+  // The loader needs the first, and a full-profile device the others.
+  const bool isRequired = name == "cl_khr_icd" || name == "__opencl_c_int64" ||
+                          name == "cl_khr_byte_addressable_store" ||
+                          name.find("_int32_") != std::string_view::npos;
+  return !isRequired && isFeature(name);
+}
+
 bool parseDisabled(Settings& settings, const std::string& text) {
   std::vector<std::string> names;
   for (size_t start = 0; start < text.size();) {
@@ -40,7 +48,7 @@ bool parseDisabled(Settings& settings, const std::string& text) {
       names.push_back(text.substr(start, end - start));
     start = end + 1;
   }
-  if (!std::ranges::all_of(names, isFeature))
+  if (!std::ranges::all_of(names, isOptionalFeature))
     return false;
   settings.disabled = std::move(names);
   return true;
@@ -53,7 +61,8 @@ constexpr SettingDescription table[] = {
     {"LANEWISE_THREADS", "0", "a number up to 4096", parseNumber<&Settings::threads, 0, 4096>},
     {"LANEWISE_TRACE", "", "a file name", parseText<&Settings::trace>},
     {"LANEWISE_CPU", "", "an LLVM CPU name", parseText<&Settings::cpu>},
-    {"LANEWISE_DISABLE", "", "names of extensions or features, separated by commas", parseDisabled},
+    {"LANEWISE_DISABLE", "", "names of optional extensions or features, separated by commas",
+     parseDisabled},
     {"LANEWISE_CACHE_MB", "1024", "a number of mebibytes",
      parseNumber<&Settings::cacheBytes, 0, 1 << 30, mebibyte>},
     {"LANEWISE_COMPILER_MB", "4096", "a number of mebibytes, at least 64",

@@ -48,6 +48,13 @@ bool SpirvModule::declaresExtension(std::string_view name) const {
   });
 }
 
+bool SpirvModule::declaresCapability(spv::Capability capability) const {
+  return std::ranges::any_of(instructions_, [&](const SpirvInstruction& instruction) {
+    return instruction.opcode == spv::Op::OpCapability &&
+           instruction.operand(0) == uint32_t(capability);
+  });
+}
+
 std::optional<size_t> SpirvModule::specConstantSize(uint32_t specId) const {
   using enum spv::Op;
   auto find = [&](auto matches) {

@@ -41,6 +41,7 @@ public:
   std::span<const SpirvInstruction> instructions() const { return instructions_; }
 
   bool declaresExtension(std::string_view name) const;
+  bool declaresCapability(spv::Capability capability) const;
   /// The size in bytes of the specialisation constant with this SpecId. A Boolean has 1.
   std::optional<size_t> specConstantSize(uint32_t specId) const;
 

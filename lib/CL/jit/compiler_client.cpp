@@ -25,12 +25,14 @@ namespace {
 /// Workers start only when all others are busy, so most hosts have one.
 class WorkerPool {
 public:
-  std::string exchange(std::string_view request) {
+  abi::Reply exchange(const abi::Request& request) {
     const auto worker = take();
     try {
-      std::string reply = worker->exchange(request);
+      auto reply = abi::decode<abi::Reply>(worker->exchange(abi::encode(request)));
+      if (!reply || reply->status > abi::BuildStatus::Failure)
+        throw WorkerFailure("the compiler's reply is damaged");
       finish(worker, /*keep=*/true);
-      return reply;
+      return std::move(*reply);
     } catch (...) {
       finish(worker, /*keep=*/false);
       throw;
@@ -108,7 +110,7 @@ std::string cacheKey(const Installation& installation, const abi::Request& reque
   llvm::BLAKE3 hash;
   hash.update(installation.identity);
   hash.update(abi::encode(request));
-  return llvm::toHex(hash.final<20>(), /*LowerCase=*/true);
+  return llvm::toHex(hash.final<abi::DiskCache::keyBytes>(), /*LowerCase=*/true);
 }
 
 bool isUnchanged(const abi::Dependency& dependency) {
@@ -141,13 +143,10 @@ abi::Reply askCompiler(abi::JobKind kind, std::string job, std::vector<std::stri
 
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);
-  const std::string bytes = processState<WorkerPool>().exchange(abi::encode(request));
-  auto reply = abi::decode<abi::Reply>(bytes);
-  if (!reply || reply->status > abi::BuildStatus::Failure)
-    throw WorkerFailure("the compiler's reply is damaged");
-  if (reply->status == abi::BuildStatus::Success && reply->repeatable)
-    cache.store(key, bytes);
-  return std::move(*reply);
+  abi::Reply reply = processState<WorkerPool>().exchange(request);
+  if (reply.status == abi::BuildStatus::Success && reply.repeatable)
+    cache.store(key, abi::encode(reply));
+  return reply;
 }
 
 void unloadCompiler() {

@@ -23,7 +23,9 @@ constexpr const char* fixedArguments[] = {
     // IR meant for the optimiser, which runs later and for one kernel at a time.
     "-O2", "-disable-llvm-passes", "-disable-llvm-verifier", "-discard-value-names",
     // Kernels written for GPUs freely read memory as another type.
-    "-relaxed-aliasing", "-ffp-contract=on", "-cl-kernel-arg-info", "-ferror-limit", "50",
+    "-relaxed-aliasing",
+    // Clang would complain of the pragma that enables a recent extension.
+    "-Wno-ignored-pragmas", "-ffp-contract=on", "-cl-kernel-arg-info", "-ferror-limit", "50",
     "-dwarf-version=5", "-fdebug-compilation-dir=."};
 
 /// Notices the macros that make the result depend on the time.

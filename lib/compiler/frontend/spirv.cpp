@@ -1,6 +1,8 @@
 #include "compiler/frontend/spirv.h"
 
 #include "compiler/frontend/spirv_gate.h"
+#include "compiler/frontend/spirv_strip.h"
+#include "compiler/lower/program_passes.h"
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
 #include <llvm/IR/DebugInfo.h>
@@ -48,8 +50,7 @@ translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMC
   SPIRV::TranslatorOpts options = translatorOptions();
   for (const abi::SpecConstant& constant : source.specConstants)
     options.setSpecConst(constant.id, constant.value);
-  std::istringstream words(std::string(reinterpret_cast<const char*>(outline.words().data()),
-                                       outline.words().size_bytes()));
+  std::istringstream words(stripInertInstructions(outline));
   Module* translated = nullptr;
   std::string message;
   const bool succeeded = readSpirv(context, options, words, translated, message);
@@ -64,6 +65,10 @@ translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMC
     return createStringError("the SPIR-V module is invalid: " + message);
   if (brokenDebugInfo)
     StripDebugInfo(*module);
+  if (!features.has("cl_khr_fp64") && outline.declaresCapability(spv::Capability::Float64))
+    return joinErrors(
+        findDoubles(*module),
+        createStringError("the device doesn't support the SPIR-V module's capability Float64"));
   return module;
 }
 

@@ -10,6 +10,29 @@ namespace {
 
 using enum spv::Op;
 
+enum class Place : uint8_t { Outside, BeforeBlocks, InBlocks };
+
+/// Moves `place` past an instruction. Returns false if it doesn't belong there or, as part of a
+/// function's frame, has the wrong length: the translator would loop for ever on either.
+bool advance(Place& place, const abi::SpirvInstruction& instruction) {
+  const size_t length = instruction.operands.size();
+  switch (instruction.opcode) {
+  case OpFunction:
+    return std::exchange(place, Place::BeforeBlocks) == Place::Outside && length == 4;
+  case OpFunctionParameter:
+    return place == Place::BeforeBlocks && length == 2;
+  case OpLabel:
+    return std::exchange(place, Place::InBlocks) != Place::Outside && length == 1;
+  case OpFunctionEnd:
+    return std::exchange(place, Place::Outside) != Place::Outside && length == 0;
+  case OpLine:
+  case OpNoLine:
+    return true;
+  default:
+    return place != Place::BeforeBlocks;
+  }
+}
+
 /// Finds the signs of a module that was cut short between two instructions, or whose ids would lead
 /// the translator astray.
 std::string findDamage(const abi::SpirvModule& module) {
@@ -18,7 +41,7 @@ std::string findDamage(const abi::SpirvModule& module) {
   const uint32_t idBound = module.words()[3];
   DenseSet<uint64_t> defined;
   bool hasMemoryModel = false;
-  bool inFunction = false;
+  Place place = Place::Outside;
   for (const abi::SpirvInstruction& instruction : module.instructions()) {
     bool hasResult = false;
     bool hasType = false;
@@ -31,9 +54,10 @@ std::string findDamage(const abi::SpirvModule& module) {
     if (hasType && !defined.contains(instruction.operand(0)))
       return (name + " %" + Twine(result) + " has an undefined type").str();
     hasMemoryModel |= instruction.opcode == OpMemoryModel;
-    if (instruction.opcode == OpFunction || instruction.opcode == OpFunctionEnd)
-      inFunction = instruction.opcode == OpFunction;
+    if (!advance(place, instruction))
+      return (name + " is out of place or has the wrong length").str();
   }
+  const bool inFunction = place != Place::Outside;
   if (!hasMemoryModel || inFunction)
     return inFunction ? "it is truncated inside a function"
                       : "it is truncated before OpMemoryModel";

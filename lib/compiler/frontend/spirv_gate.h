@@ -9,7 +9,7 @@
 namespace lanewise::compiler {
 
 /// The error names the damage, or each version, extension and capability that the device lacks.
-/// Float64 passes, so that checkDoubles() can say where the module uses it.
+/// Float64 passes, so that findDoubles() can say where the module uses it.
 llvm::Error checkSpirv(const abi::SpirvModule& module, const abi::FeatureSet& features);
 
 } // namespace lanewise::compiler

@@ -82,7 +82,7 @@ std::optional<std::string> findDoubleInstruction(const Function& kernel) {
 /// Names that the kernel compiler or the driver defines.
 bool isProvided(const Function& function) {
   return function.getIntrinsicID() != Intrinsic::not_intrinsic ||
-         function.getName().starts_with("__lw_") || function.getName() == "__truncsfbf2" ||
+         function.getName().starts_with(reservedPrefix) || function.getName() == "__truncsfbf2" ||
          function.getName() == "__truncdfbf2";
 }
 
@@ -106,9 +106,7 @@ void findBadCalls(const Function& function, std::set<std::string>& faults) {
 
 } // namespace
 
-Error checkDoubles(Module& module, ProgramContext& context) {
-  if (context.features.has("cl_khr_fp64"))
-    return Error::success();
+Error findDoubles(const Module& module) {
   Error errors = Error::success();
   for (const Function& kernel : make_filter_range(module, isSpirKernel)) {
     auto place = findDoubleArgument(kernel);
@@ -118,6 +116,10 @@ Error checkDoubles(Module& module, ProgramContext& context) {
                                             quotedName(kernel) + " has a double in " + *place));
   }
   return errors;
+}
+
+Error checkDoubles(Module& module, ProgramContext& context) {
+  return context.features.has("cl_khr_fp64") ? Error::success() : findDoubles(module);
 }
 
 Error checkCalls(Module& module, ProgramContext&) {

@@ -12,6 +12,9 @@ namespace lanewise::compiler {
 /// SPIR's numbers for the address spaces.
 enum class SpirSpace : unsigned { Private, Global, Constant, Local, Generic };
 
+/// Starts the names of the kernel compiler's primitives, which a program may not use.
+inline constexpr const char* reservedPrefix = "__lw_";
+
 /// Function attributes by which a unit's options reach its kernels' descriptions.
 inline constexpr const char* argumentInfoAttribute = "lanewise-argument-info";
 inline constexpr const char* uniformGroupsAttribute = "uniform-work-group-size";
@@ -26,7 +29,10 @@ bool isPrintf(const llvm::Function& function);
 /// reach. So only code that can run has to be supported.
 llvm::Error removeUnused(llvm::Module& module, ProgramContext& context);
 
-/// On a device without cl_khr_fp64, names a kernel's argument or instruction that has a double.
+/// Has an error for each kernel with a double, which names the argument or the instruction.
+llvm::Error findDoubles(const llvm::Module& module);
+
+/// Applies findDoubles() on a device without cl_khr_fp64.
 llvm::Error checkDoubles(llvm::Module& module, ProgramContext& context);
 
 /// Lists the kernels and lays out their argument blocks, from the front end's types and metadata.

@@ -62,6 +62,8 @@ Error removeUnused(Module& module, ProgramContext&) {
     const bool isRoot = (function && isSpirKernel(*function)) || (variable && isShared(*variable));
     if (!value.isDeclaration())
       value.setLinkage(isRoot ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+    if (value.getName().starts_with(reservedPrefix))
+      return createStringError("the name '" + value.getName() + "' is reserved");
     if (auto* object = dyn_cast<GlobalObject>(&value)) {
       object->setComdat(nullptr);
       object->setSection("");

@@ -1,0 +1,122 @@
+// The `lanewise` command.
+#include "support/programs.h"
+
+namespace lanewise::test {
+namespace {
+
+class Command : public testing::Test {
+protected:
+  /// Runs it with a cache of its own and, if `setting` is given, that in its environment.
+  Outcome lanewise(std::vector<std::string> words,
+                   const std::string& setting = "LANEWISE_LOG=") const {
+    words.insert(words.begin(),
+                 {"env", "XDG_CACHE_HOME=" + folder.path().string(), setting, lanewiseCommand});
+    return runCommand(words);
+  }
+
+  std::string outputOf(const std::vector<std::string>& words) const {
+    const Outcome outcome = lanewise(words);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.errors, "");
+    return outcome.output;
+  }
+
+  TemporaryFolder folder;
+  std::string source = folder.write("two kernels.cl", R"(#include "value.h"
+    kernel void k(global int* out) { out[get_global_id(0)] = VALUE; }
+    kernel void pick(global float* out, global const int* index) {
+      out[get_global_id(0)] = out[index[get_global_id(0)]];
+    })");
+  std::string header = folder.write("value.h", "#ifndef VALUE\n#define VALUE 1\n#endif\n");
+};
+
+TEST_F(Command, HasHelpAndAVersion) {
+  EXPECT_CONTAINS(outputOf({"--help"}), "Usage: lanewise");
+  EXPECT_CONTAINS(outputOf({"compile", "-h"}), "--emit");
+  EXPECT_TRUE(outputOf({"--version"}).starts_with("lanewise 0."));
+}
+
+TEST_F(Command, ExitsWith2OnWrongUsageAnd1OnFailure) {
+  const std::string kept = folder.write("kept.bin", "earlier output");
+  const std::tuple<std::vector<std::string>, int, std::string> cases[] = {
+      {{}, 2, "a command is missing"},
+      {{"frobnicate"}, 2, "'frobnicate'"},
+      {{"cache", "clean"}, 2, "'clear'"},
+      {{"compile"}, 2, "input file is missing"},
+      {{"compile", source, "--emit=pdf"}, 2, "--emit takes"},
+      {{"compile", source, "--cpu=z80"}, 2, "'z80'"},
+      {{"compile", source, "--local=64,0"}, 2, "'64,0'"},
+      {{"compile", source, "--fast"}, 2, "'--fast'"},
+      {{"compile", "absent.cl"}, 1, "absent.cl"},
+      {{"compile", source, "-o", "/proc/absent/k.bin"}, 1, "/proc/absent/k.bin"},
+      {{"compile", source, "-o", source}, 2, "is the input"},
+      {{"explain", source, "--kernel=other"}, 1, "no kernel 'other'"},
+      {{"compile", source, "-D", "VALUE=?", "-o", kept}, 1, "two kernels.cl:2:"}};
+  for (const auto& [words, status, message] : cases) {
+    const Outcome outcome = lanewise(words);
+    EXPECT_EQ(outcome.status, status) << message;
+    EXPECT_CONTAINS(outcome.errors, message);
+  }
+  EXPECT_EQ(contentsOf(kept), "earlier output");
+}
+
+TEST_F(Command, CompilesBinariesThatTheDriverRuns) {
+  const std::string binary = folder.path() / "k.bin";
+  outputOf({"compile", source, "-DVALUE=40 + 2", "--cpu=sapphirerapids", "-o", binary});
+  EXPECT_EQ(resultOf(build(programFromBinary(contentsOf(binary)))), 42);
+  EXPECT_CONTAINS(outputOf({"compile", binary, "--emit=llvm", "--kernel=k"}), "i32 42");
+  const std::string module =
+      folder.write("a.spv", assemble(contentsOf(std::string(dataFolder) + "answer.spvasm")));
+  EXPECT_EQ(resultOf(build(programFromBinary(outputOf({"compile", module})))), 7);
+}
+
+TEST_F(Command, CompilesForAnyCpu) {
+  EXPECT_CONTAINS(outputOf({"compile", source, "--emit=asm", "--cpu=x86-64-v4"}), "%zmm");
+  EXPECT_EQ(outputOf({"compile", source, "--emit=asm", "--cpu=x86-64"}).find("%ymm"),
+            std::string::npos);
+}
+
+TEST_F(Command, NeverLeavesBfloat16ToAnInstructionThatFlushes) {
+  const std::string rounding = folder.write("round.cl", R"(
+    kernel void k(global __bf16* p, global float* q) { size_t i = get_global_id(0); p[i] = i & 1 ? p[i] : (__bf16)q[i]; })");
+  for (const char* option : {"-w", "-cl-opt-disable"})
+    EXPECT_EQ(
+        outputOf({"compile", rounding, "--emit=asm", "--cpu=sapphirerapids", option}).find("2bf16"),
+        std::string::npos);
+}
+
+TEST_F(Command, ExplainsEachKernel) {
+  const std::string report = outputOf({"explain", source, "--cpu=x86-64-v3"});
+  EXPECT_CONTAINS(report, "pick");
+  EXPECT_CONTAINS(report, "two kernels.cl:4");
+  EXPECT_CONTAINS(report, "gather");
+}
+
+TEST_F(Command, SaysWhetherTheLoaderSeesTheDriver) {
+  const std::string report = outputOf({"info"});
+  for (const char* part :
+       {"sees the driver", "compute units", "confirmed by the probe", "cl_khr_fp64", "0 entries"})
+    EXPECT_CONTAINS(report, part);
+  const Outcome unseen = lanewise({"info"}, "OCL_ICD_VENDORS=" + folder.path().string());
+  EXPECT_EQ(unseen.status, 1);
+  EXPECT_CONTAINS(unseen.output, "set OCL_ICD_VENDORS=" LANEWISE_BUILD_DIR "/vendors");
+}
+
+TEST_F(Command, NamesASettingWithABadValue) {
+  const Outcome outcome = lanewise({"cache"}, "LANEWISE_CACHE_MB=lots");
+  EXPECT_EQ(outcome.errors,
+            "lanewise: ignoring LANEWISE_CACHE_MB=lots: expected a number of mebibytes\n");
+  EXPECT_CONTAINS(outcome.output, "at most 1024 MiB");
+}
+
+TEST_F(Command, ShowsAndClearsTheCache) {
+  outputOf({"cache"});
+  folder.write("lanewise/" + std::string(40, 'a'), "an entry");
+  const std::string stranger = folder.write("lanewise/cafe", "not ours");
+  EXPECT_CONTAINS(outputOf({"cache"}), "1 entries, 4 KiB");
+  EXPECT_CONTAINS(outputOf({"cache", "clear"}), "0 entries");
+  EXPECT_EQ(contentsOf(stranger), "not ours");
+}
+
+} // namespace
+} // namespace lanewise::test

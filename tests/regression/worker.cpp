@@ -1,0 +1,232 @@
+// Whatever happens to the compiler's process, the host gets an error code and carries on. Only the
+// children of this program call OpenCL, so each starts afresh.
+#include "support/api.h"
+#include "support/workers.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace lanewise::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Worker : public testing::Test {
+protected:
+  ~Worker() override {
+    EXPECT_TRUE(eventually([&] { return installation.runningWorkers().empty(); }));
+  }
+
+  /// Needs the worker each time.
+  void expectBuildWorks() {
+    const int value = getpid() % 1000 * 100 + ++builds;
+    EXPECT_EQ(resultOf(build(sourceGiving(std::to_string(value)))), value);
+  }
+
+  pid_t theWorker() const {
+    EXPECT_TRUE(eventually([&] { return installation.runningWorkers().size() == 1; }));
+    return installation.runningWorkers().at(0);
+  }
+
+  static std::string failure(const std::string& source = "") {
+    return failureLog(programFromSource(source));
+  }
+
+  /// Expands for ever, in little memory.
+  static std::string endlessSource() {
+    std::string source = "#define M0\n";
+    for (int level = 1; level <= 60; ++level)
+      source += replaced(replaced("#define MA MB MB\n", "A", std::to_string(level)), "B",
+                         std::to_string(level - 1));
+    return source + "M60";
+  }
+
+  /// Returns once the worker, which must be there already, is well into a job.
+  static void awaitBusy(pid_t worker) {
+    const std::string status = "/proc/" + std::to_string(worker) + "/stat";
+    int streak = 0;
+    EXPECT_TRUE(eventually([&] {
+      streak = contentsOf(status).find(") R ") == std::string::npos ? 0 : streak + 1;
+      return streak > 200;
+    }));
+  }
+
+  PrivateInstallation installation;
+  int builds = 0;
+};
+
+TEST_F(Worker, ThatIsMissingIsNamed) {
+  inChild([&] {
+    fs::remove(installation.worker());
+    EXPECT_CONTAINS(failure(), "can't start the compiler " + installation.worker().string() +
+                                   ": No such file");
+    installation.restoreWorker();
+    expectBuildWorks();
+  });
+}
+
+TEST_F(Worker, ThatTalksNonsenseIsAnError) {
+  inChild([&] {
+    installation.replaceWorker("echo 'libLLVM.so: not found' >&2; exit 127");
+    EXPECT_CONTAINS(failure(), "the compiler stopped: libLLVM.so: not found");
+    installation.replaceWorker("echo 'this is no reply' >&0; cat >/dev/null");
+    EXPECT_CONTAINS(failure(), "the compiler");
+    installation.replaceWorker(R"(printf '\1\0\0\0\0\0\0\0x' >&0; cat >/dev/null)");
+    EXPECT_CONTAINS(failure(), "reply is damaged");
+    installation.restoreWorker();
+    expectBuildWorks();
+  });
+}
+
+TEST_F(Worker, ThatCannotAnswerTheProbeLeavesBfloat16Out) {
+  inChild([&] {
+    auto isListed = [] {
+      return std::ranges::count(
+          queryArray<const char*>(clGetDeviceInfo, device(), CL_DEVICE_SPIRV_EXTENSIONS_KHR),
+          std::string_view("SPV_KHR_bfloat16"));
+    };
+    installation.replaceWorker("exit 1");
+    EXPECT_FALSE(isListed());
+    installation.restoreWorker();
+    EXPECT_TRUE(isListed());
+  });
+}
+
+TEST_F(Worker, ThatCrashesOrIsKilledInAJobIsReported) {
+  inChild([&] {
+    for (const auto& [signal, cause] :
+         {std::pair{SIGSEGV, "crashed with SIGSEGV"}, {SIGKILL, "was killed"}}) {
+      expectBuildWorks();
+      const std::jthread killer([worker = theWorker(), signal] {
+        awaitBusy(worker);
+        kill(worker, signal);
+      });
+      EXPECT_CONTAINS(failure(endlessSource()), cause);
+    }
+    expectBuildWorks();
+  });
+}
+
+TEST_F(Worker, ThatIsKilledWhileIdleIsReplaced) {
+  inChild([&] {
+    const Program program = build(sourceGiving("5"));
+    kill(theWorker(), SIGKILL);
+    EXPECT_TRUE(eventually([&] { return installation.runningWorkers().empty(); }));
+    EXPECT_EQ(resultOf(program), 5);
+  });
+}
+
+TEST_F(Worker, ThatHangsIsStopped) {
+  inChild([&] {
+    setenv("LANEWISE_COMPILER_SECONDS", "1", 1);
+    EXPECT_CONTAINS(failure(endlessSource()),
+                    "more than 1 s and was stopped; LANEWISE_COMPILER_SECONDS");
+    EXPECT_TRUE(eventually([&] { return installation.runningWorkers().empty(); }));
+  });
+}
+
+TEST_F(Worker, SurvivesHugeAndDeepSource) {
+  inChild([&] {
+    setenv("LANEWISE_COMPILER_MB", "100", 1);
+    EXPECT_CONTAINS(failure("constant int vast[] = {[100000000] = 1};"),
+                    "out of memory; LANEWISE_COMPILER_MB");
+    EXPECT_CONTAINS(failure(sourceGiving(std::string(100000, '(') + "1")),
+                    "nesting level exceeded");
+    EXPECT_CONTAINS(failure(sourceGiving(std::string(1000000, '~') + "1")), "nests too deeply");
+    expectBuildWorks();
+  });
+}
+
+TEST_F(Worker, LostBeforeTheFirstLaunchFailsThatLaunch) {
+  inChild([&] {
+    ListeningContext listener;
+    const Queue commands = newQueue(0, listener.get());
+    const Kernel kernel = newKernel("kernel void k() {}", listener.get());
+    check(clUnloadPlatformCompiler(platform()));
+    fs::remove(installation.worker());
+    EXPECT_CL(launch(commands.get(), kernel, 1), CL_OUT_OF_RESOURCES);
+    EXPECT_CONTAINS(listener.heard(), "can't compile kernel 'k': can't start the compiler");
+    installation.restoreWorker();
+    EXPECT_CL(launch(commands.get(), kernel, 1), CL_SUCCESS);
+    check(clFinish(commands.get()));
+  });
+}
+
+TEST_F(Worker, RefusesACpuThatIsUnknownOrCannotRunHere) {
+  for (const char* cpu : {"pentium9", __builtin_cpu_supports("xop") ? "skylake-avx512" : "bdver2"})
+    inChild([&] {
+      setenv("LANEWISE_CPU", cpu, 1);
+      EXPECT_CONTAINS(failure(), std::string("bad LANEWISE_CPU: '") + cpu);
+    });
+}
+
+TEST_F(Worker, SharesNoDescriptorWithTheHost) {
+  inChild([&] {
+    const int inheritable = open("/dev/null", O_RDONLY);
+    expectBuildWorks();
+    const fs::directory_iterator theirs("/proc/" + std::to_string(theWorker()) + "/fd");
+    EXPECT_EQ(std::distance(begin(theirs), end(theirs)), 3);
+    close(inheritable);
+    const std::string inherited = runCommand({"ls", "-l", "/proc/self/fd/"}).output;
+    check(clUnloadPlatformCompiler(platform()));
+    EXPECT_EQ(std::ranges::count(inherited, '\n'),
+              std::ranges::count(runCommand({"ls", "-l", "/proc/self/fd/"}).output, '\n'));
+  });
+}
+
+TEST_F(Worker, IsNoChildOfTheHost) {
+  inChild([&] {
+    std::signal(SIGCHLD, [](int) { _exit(2); });
+    expectBuildWorks();
+    EXPECT_EQ(waitpid(-1, nullptr, __WALL), -1);
+    EXPECT_EQ(errno, ECHILD);
+  });
+}
+
+TEST_F(Worker, ServesAHostThatIgnoresSigchldAndHasNoStandardInput) {
+  inChild([&] {
+    std::signal(SIGCHLD, SIG_IGN);
+    close(STDIN_FILENO);
+    expectBuildWorks();
+    EXPECT_EQ(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    expectBuildWorks();
+  });
+}
+
+TEST_F(Worker, EndsWithAHostThatDiesInAJobThoughItsChildLivesOn) {
+  int lifeline[2];
+  ASSERT_EQ(pipe(lifeline), 0);
+  inChild([&] {
+    expectBuildWorks();
+    startChild([&] {
+      close(lifeline[1]);
+      char byte = 0;
+      EXPECT_EQ(read(lifeline[0], &byte, 1), 0);
+    });
+    std::thread([] { failure(endlessSource()); }).detach();
+    awaitBusy(theWorker());
+  });
+  EXPECT_TRUE(eventually([&] { return installation.runningWorkers().empty(); }));
+  close(lifeline[0]);
+  close(lifeline[1]);
+}
+
+TEST_F(Worker, IsNotSharedWithAForkMadeInAJob) {
+  inChild([&] {
+    expectBuildWorks();
+    std::thread([] { failure(endlessSource()); }).detach();
+    awaitBusy(theWorker());
+    inChild([&] {
+      const Context own = newContext();
+      const Queue commands = newQueue(0, own.get());
+      check(launch(commands.get(), newKernel("kernel void k() {}", own.get()), 1));
+      check(clFinish(commands.get()));
+    });
+  });
+}
+
+} // namespace
+} // namespace lanewise::test

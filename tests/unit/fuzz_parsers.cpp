@@ -1,0 +1,97 @@
+#include "fuzz_parsers.h"
+
+#include "CL/jit/printf_format.h"
+#include "abi/printf_call.h"
+#include "abi/wire.h"
+#include "compiler/frontend/build_options.h"
+#include "compiler/frontend/spirv_gate.h"
+#include "compiler/frontend/spirv_strip.h"
+
+#include <stdexcept>
+
+namespace lanewise::test {
+namespace {
+
+using namespace std::string_view_literals;
+
+void require(bool condition) {
+  if (!condition)
+    throw std::logic_error("a parser contradicted itself");
+}
+
+bool feedSpirv(std::string_view bytes) {
+  static const abi::FeatureSet features;
+  const abi::SpirvModule module(bytes);
+  require(module.specConstantSize(1).value_or(1) <= sizeof(uint64_t));
+  require(!module.declaresExtension(abi::bfloat16Extension) || abi::SpirvModule::hasHeader(bytes));
+  if (module.fault().empty())
+    require(abi::SpirvModule(compiler::stripInertInstructions(module)).fault().empty());
+  return !llvm::errorToBool(compiler::checkSpirv(module, features));
+}
+
+bool feedOptions(std::string_view bytes) {
+  llvm::consumeError(compiler::parseBuildOptions(bytes, abi::BuildStep::Link).takeError());
+  return !llvm::errorToBool(compiler::parseBuildOptions(bytes, abi::BuildStep::Build).takeError());
+}
+
+/// Also with a right checksum, which a fuzzer could never find.
+bool feedBinary(std::string_view bytes) {
+  abi::readProgramBinary(bytes);
+  const std::string sealed = abi::seal("LANEWISE\1\0\0\0"sv, bytes);
+  const auto binary = abi::readProgramBinary(sealed);
+  require(!binary || abi::writeProgramBinary(*binary) == sealed);
+  return binary.has_value();
+}
+
+bool feedReply(std::string_view bytes) {
+  const auto reply = abi::decode<abi::Reply>(bytes);
+  require(!reply || abi::encode(*reply).size() == bytes.size());
+  return abi::decode<abi::BuiltProgram>(bytes) || abi::decode<abi::KernelCode>(bytes) || reply;
+}
+
+bool feedCacheEntry(std::string_view bytes) {
+  require(abi::unseal("key", abi::seal("key", bytes)) == bytes);
+  const auto payload = abi::unseal("key", bytes);
+  return payload && feedReply(*payload);
+}
+
+bool feedPrintf(std::string_view format) {
+  using enum abi::PrintfArgument::Kind;
+  auto type = [](abi::PrintfArgument argument) { return std::bit_cast<uint64_t>(argument); };
+  const auto real = std::bit_cast<uint64_t>(-1.5);
+  const std::vector<std::vector<uint64_t>> arguments{
+      {type({Integer, 32, 1}), 0xfffffff9},
+      {type({Real, 64, 1}), real},
+      {type({Pointer, 64, 1}), reinterpret_cast<uint64_t>("text")},
+      {type({Integer, 8, 2}), 1, 255},
+      {type({Real, 64, 2}), real, 0},
+      {type({Pointer, 64, 1}), 0}};
+  std::vector<uint64_t> words;
+  for (const auto& argument : arguments)
+    words.insert(words.end(), argument.begin(), argument.end());
+  std::string output;
+  const bool wellFormed = jit::formatPrintf(output, format, words);
+  require(output.size() <= 3 * abi::printfBufferBytes);
+  require(format.find('%') != std::string_view::npos || output == format);
+  return wellFormed;
+}
+
+} // namespace
+
+bool feed(Parser parser, std::string_view bytes) {
+  constexpr std::array feeders{feedSpirv,      feedOptions, feedBinary,
+                               feedCacheEntry, feedReply,   feedPrintf};
+  static_assert(feeders.size() == size_t(Parser::Count));
+  return feeders[size_t(parser)](bytes);
+}
+
+} // namespace lanewise::test
+
+/// libFuzzer's entry point. The first byte chooses the parser.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  using lanewise::test::Parser;
+  if (size == 0 || Parser(data[0]) >= Parser::Count)
+    return -1;
+  feed(Parser(data[0]), {data + 1, size - 1});
+  return 0;
+}
