@@ -17,3 +17,4 @@ target_precompile_headers(test_support PRIVATE <gtest/gtest.h> <CL/cl_ext.h> <ra
 add_subdirectory(regression)
 add_subdirectory(passes)
 add_subdirectory(unit)
+add_subdirectory(clients)

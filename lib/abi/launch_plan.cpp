@@ -72,6 +72,9 @@ Size3 defaultLocalSize(const KernelTraits& traits, const Size3& globalSize, bool
 }
 
 Specialization specializationFor(const KernelTraits& traits, const Launch& launch) {
+  // A few work-items with loops would leave nearly all lanes idle, perhaps for long.
+  if (traits.hasLoops && volume(launch.globalSize) <= 2)
+    return {{1, 1, 1}};
   // A launch this small ends sooner than the faster code compiles.
   if (volume(launch.globalSize) < (traits.hasLoops ? 64 : 8192))
     return {};

@@ -4,19 +4,11 @@
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 
 namespace lanewise::compiler {
 
 /// The fast form runs only launches whose ids and sizes are all below this.
 inline constexpr uint64_t smallRangeLimit = uint64_t{1} << 30;
-
-inline int knob(const char* name) {
-  const char* all = getenv("LD_LIBRARY_PATH");
-  const char* at = all ? strstr(all, name) : nullptr;
-  return at ? atoi(at + strlen(name)) : 0;
-}
 
 struct Form {
   /// The lanes of a vector, a power of two. They hold neighbours along `laneDimension`.

@@ -12,7 +12,7 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-enum class When { Always, Optimizing, Modest, Scalar, Fast };
+enum class When { Always, Optimizing, Modest, Scalar, ScalarOptimizing, Fast };
 
 struct Step {
   Stage stage;
@@ -47,6 +47,7 @@ constexpr Step steps[] = {
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
      "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},
+    {Stage::Bind, When::ScalarOptimizing, "early-cse," COMBINE ",loop-vectorize,simplifycfg"},
     {Stage::Bind, When::Scalar, "place-private-memory", placePrivateMemory},
 
     {Stage::Vectorize, When::Always, "split-memory-operations", splitMemoryOperations},
@@ -87,6 +88,8 @@ bool applies(When when, const KernelState& state) {
     return state.optimize && state.function->getInstructionCount() < 2 * hugeFunction;
   case When::Scalar:
     return state.form.width == 1;
+  case When::ScalarOptimizing:
+    return applies(When::Scalar, state) && applies(When::Modest, state);
   case When::Fast:
     return state.form.smallRange;
   default:

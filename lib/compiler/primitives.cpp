@@ -53,6 +53,7 @@ Primitive primitiveOf(const Function& function) {
       .Case("any", Primitive::Any)
       .Case("surely", Primitive::Surely)
       .Case("first_lane", Primitive::FirstLane)
+      .Case("require", Primitive::Require)
       .Case("mask", Primitive::Mask)
       .Default(Primitive::None);
 }
@@ -96,6 +97,10 @@ CallInst* createAny(IRBuilderBase& builder, Value* predicate) {
 
 CallInst* createSurely(IRBuilderBase& builder, Value* predicate) {
   return createCall(builder, "__lw_surely", builder.getInt1Ty(), predicate);
+}
+
+CallInst* createRequire(IRBuilderBase& builder, Value* predicate) {
+  return createCall(builder, "__lw_require", builder.getVoidTy(), predicate);
 }
 
 CallInst* createFirstLane(IRBuilderBase& builder, Value* value) {

@@ -48,6 +48,8 @@ enum class Primitive {
   Any,
   /// `i1 __lw_surely(i1)`: true if a scalar test shows that the operand holds in every lane.
   Surely,
+  /// `void __lw_require(i1)`: the chunk gives up unless the operand holds in every lane.
+  Require,
   /// `i64 __lw_first_lane(i64)`: the operand in the first lane.
   FirstLane,
   /// `void __lw_mask(i1)`: names the lanes that are active in the rest of the block.
@@ -76,6 +78,7 @@ void describePrimitive(llvm::Function& declaration);
 llvm::CallInst* createLane(llvm::IRBuilderBase& builder, unsigned width);
 llvm::CallInst* createAny(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createSurely(llvm::IRBuilderBase& builder, llvm::Value* predicate);
+llvm::CallInst* createRequire(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createFirstLane(llvm::IRBuilderBase& builder, llvm::Value* value);
 llvm::CallInst* createMask(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 

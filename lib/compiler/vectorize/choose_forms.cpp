@@ -1,12 +1,14 @@
 #include "compiler/vectorize/choose_forms.h"
 
 #include "compiler/lower/kernel_passes.h"
+#include "compiler/optimizer.h"
 #include "compiler/primitives.h"
 #include "compiler/report.h"
 #include "compiler/target.h"
 #include "compiler/vectorize/estimates.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <bit>
 
@@ -14,6 +16,12 @@ using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
+
+inline int knob(const char* name) {
+  const char* all = getenv("LD_LIBRARY_PATH");
+  const char* at = all ? strstr(all, name) : nullptr;
+  return at ? atoi(at + strlen(name)) : 0;
+}
 
 /// Past these, vector code takes too long to compile or its private data too much cache.
 constexpr unsigned largestKernel = 100'000;
@@ -87,6 +95,36 @@ unsigned chooseLaneDimension(Function& function, const abi::Specialization& spec
   return best;
 }
 
+/// Whether LLVM can vectorise the loop at `header`, which it tries on a copy.
+bool vectorizesByItself(const KernelState& state, const BasicBlock& header) {
+  ValueToValueMapTy copies;
+  Function* trial = CloneFunction(state.function, copies);
+  const WeakTrackingVH scalarLoop = copies[&header];
+  state.optimizer.run(*trial, "loop-vectorize");
+  // The original loop is then the remainder, and says so.
+  const DominatorTree dominators(*trial);
+  const LoopInfo loops(dominators);
+  const Loop* loop = scalarLoop ? loops.getLoopFor(cast<BasicBlock>(scalarLoop)) : nullptr;
+  const bool vectorized = loop && getBooleanLoopAttribute(loop, "llvm.loop.isvectorized");
+  trial->eraseFromParent();
+  return vectorized;
+}
+
+/// Why the kernel is faster one work-item at a time, if it is.
+const char* scalarAdvantage(const KernelState& state, const abi::Specialization& specialization,
+                            const Form& form) {
+  if (const unsigned extent = specialization.extent[form.laneDimension]; extent == 1 || extent == 2)
+    return "there are too few neighbouring work-items to fill a vector";
+  if (state.traits.usesBarriers)
+    return nullptr;
+  if (const BasicBlock* loop = findRowLoop(*state.function, form.laneDimension, form.width);
+      loop && vectorizesByItself(state, *loop))
+    return "each work-item walks along a row of its own, so that loop is vectorised instead";
+  if (isGatherBound(*state.function, form.laneDimension, form.width))
+    return "its hottest loop does little but gather and scatter";
+  return nullptr;
+}
+
 /// Enough vectors at once to hide latency, as far as their values fit in registers.
 unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lanes) {
   const Pressure pressure = estimatePressure(*state.function, dimension, lanes);
@@ -101,6 +139,8 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
       std::min(width, cachedPrivateBytes / std::max<uint64_t>(privateBytes(*state.function), 1));
   if (pressure.hasScatteredAccesses)
     width = std::min<double>(width, widestScattered);
+  if (pressure.waitsForSlowestLane)
+    width = std::min<double>(width, 2 * lanes);
   const unsigned least =
       std::clamp(state.target.vectorBits() / std::max(pressure.typicalBits, 32U), 2U, lanes);
   if (int w = knob("W="))
@@ -168,10 +208,8 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
   } else {
     general = {.width = state.target.vectorBits() / 32, .masked = true};
     general.laneDimension = chooseLaneDimension(*state.function, specialization, general.width);
-    if (!state.traits.usesBarriers &&
-        isGatherBound(*state.function, general.laneDimension, general.width))
-      return scalarForm(
-          "its hottest loop does little but gather, and work-items leave it at different times");
+    if (const char* reason = scalarAdvantage(state, specialization, general))
+      return scalarForm(reason);
   }
   return {general, chooseFastForm(state, specialization, general)};
 }

@@ -19,7 +19,8 @@ bool hasEffect(const Instruction& instruction) {
       call && call->getIntrinsicID() == Intrinsic::masked_store)
     return !isPrivate(call->getArgOperand(1));
   return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst, AssumeInst>(instruction) &&
-         !isSubGroupOperation(calledPrimitive(&instruction));
+         (calledPrimitive(&instruction) == Primitive::None ||
+          calledPrimitive(&instruction) == Primitive::Barrier);
 }
 
 } // namespace

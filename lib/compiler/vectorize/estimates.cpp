@@ -4,6 +4,7 @@
 #include "compiler/vectorize/frequency.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -39,6 +40,32 @@ bool isScattered(const ShapeAnalysis& shapes, const Instruction& instruction) {
   const int64_t bytes =
       instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
   return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
+}
+
+/// How much `value` grows in each iteration, if that is constant and nothing wraps.
+std::optional<int64_t> advanceOf(const Value* value, const Loop& loop) {
+  using namespace PatternMatch;
+  if (loop.isLoopInvariant(value))
+    return 0;
+  const auto& instruction = *cast<Instruction>(value);
+  if (const auto* phi = dyn_cast<PHINode>(value)) {
+    if (phi->getParent() != loop.getHeader())
+      return std::nullopt;
+    const Value* next = phi->getIncomingValueForBlock(loop.getLoopLatch());
+    const APInt* step = nullptr;
+    return match(next, m_CombineOr(m_Add(m_Specific(phi), m_APInt(step)),
+                                   m_PtrAdd(m_Specific(phi), m_APInt(step))))
+               ? step->trySExtValue()
+               : std::nullopt;
+  }
+  if (!isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) ||
+      count_if(instruction.operands(),
+               [&](const Value* operand) { return !loop.isLoopInvariant(operand); }) != 1)
+    return std::nullopt;
+  // Iterations take the place of lanes.
+  return transfer(instruction, 2,
+                  [&](const Value* operand) { return Shape::strided(advanceOf(operand, loop)); })
+      .shape.stride;
 }
 
 /// The blocks of the innermost loop with the most vector work, or all blocks.
@@ -90,21 +117,42 @@ double costAlong(Function& function, unsigned dimension, unsigned width) {
   return total;
 }
 
+bool walksAlongRow(const Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  return pointer && isScattered(shapes, access) &&
+         advanceOf(pointer, loop) == static_cast<int64_t>(access.getDataLayout().getTypeAllocSize(
+                                         getLoadStoreType(&access)));
+}
+
+BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  const Loop* loop = shapes.order().loops().getLoopFor(hottestBlocks(shapes).front());
+  if (!loop || !loop->isInnermost())
+    return nullptr;
+  auto walks = [&](const Instruction& access) { return walksAlongRow(access, *loop, shapes); };
+  return any_of(loop->blocks(), [&](const BasicBlock* block) { return any_of(*block, walks); })
+             ? loop->getHeader()
+             : nullptr;
+}
+
 bool isGatherBound(Function& function, unsigned dimension, unsigned width) {
   constexpr double gatherCost = 5;
-  constexpr double activeShare = 0.6;
+  constexpr double stridedCost = 2.5;
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
   const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
-  if (!loop || !shapes.isDivergent(loop))
+  if (!loop)
     return false;
+  const double activeShare = shapes.isDivergent(loop) ? 0.6 : 1;
   double scalar = 0;
   double vector = 0;
   for (const BasicBlock* block : hot) {
     for (const Instruction& instruction : *block) {
       const Value* pointer = getLoadStorePointerOperand(&instruction);
-      scalar += isa<PHINode, GetElementPtrInst, CastInst>(instruction) ? 0 : 1;
-      vector += pointer && isVector(shapes, pointer) ? gatherCost : 1.0 / width;
+      scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
+      vector += !pointer || !isScattered(shapes, instruction) ? 1.0 / width
+                : isVector(shapes, pointer)                   ? gatherCost
+                                                              : stridedCost;
     }
   }
   // Scalar code also waits on latency and mispredicts, so it has to be well ahead.
@@ -155,6 +203,10 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
           !(isa<LoadInst>(instruction) && isVector(shapes, instruction.getOperand(0)));
     }
   }
+  const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
+  pressure.waitsForSlowestLane =
+      loop && shapes.isDivergent(loop) &&
+      none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
   pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
   return pressure;
 }

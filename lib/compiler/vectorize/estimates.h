@@ -14,7 +14,14 @@ ShapeAnalysis shapesAlong(llvm::Function& function, unsigned dimension, unsigned
 /// The time that one vector takes with lanes along `dimension`, in instructions.
 double costAlong(llvm::Function& function, unsigned dimension, unsigned width);
 
-/// Whether the hottest code is little but gathers under a mask, which scalar loads do faster.
+/// Whether `access` takes the next element in each iteration, far from other work-items' elements.
+bool walksAlongRow(const llvm::Instruction& access, const llvm::Loop& loop,
+                   const ShapeAnalysis& shapes);
+
+/// The header of the hottest loop, if each work-item walks along a row of its own there.
+llvm::BasicBlock* findRowLoop(llvm::Function& function, unsigned dimension, unsigned width);
+
+/// Whether the hottest loop is little but gathers and scatters, which scalar code does faster.
 bool isGatherBound(llvm::Function& function, unsigned dimension, unsigned width);
 
 /// What running several rows along `rowDimension` at once would do.
@@ -32,6 +39,8 @@ struct Pressure {
   uint64_t codeBits = 0;
   /// The hottest code has accesses that go lane by lane, or that transpose.
   bool hasScatteredAccesses = false;
+  /// The hottest code is a loop that only computes, and that lanes leave at different times.
+  bool waitsForSlowestLane = false;
 };
 
 Pressure estimatePressure(llvm::Function& function, unsigned dimension, unsigned width);

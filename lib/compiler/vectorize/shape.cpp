@@ -239,6 +239,7 @@ std::optional<Shape> shapeOfPrimitive(const Instruction& instruction, ArrayRef<S
   case Primitive::Lane:
     return Shape::strided(1);
   case Primitive::Any:
+  case Primitive::Require:
   case Primitive::Surely:
   case Primitive::FirstLane:
   case Primitive::Ballot:

@@ -1,10 +1,13 @@
-// Unrolls loops in which each work-item walks along a row of its own, as in a matrix-vector product.
+// Unrolls loops in which each work-item walks along a row of its own, as in a matrix-vector
+// product.
 //
 // The accesses of consecutive iterations then lie side by side for merge-accesses. The order of the
 // arithmetic doesn't change. Assumes structured control flow, and keeps it.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
-#include "compiler/vectorize/linear_address.h"
+#include "compiler/primitives.h"
+#include "compiler/vectorize/effects.h"
+#include "compiler/vectorize/estimates.h"
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/vectorize/vector_passes.h"
 
@@ -17,36 +20,43 @@ namespace lanewise::compiler {
 namespace {
 
 constexpr unsigned largestBody = 60;
-constexpr int64_t blockBytes = 16;
+const int64_t blockBytes = getenv("LD_LIBRARY_PATH") && strstr(getenv("LD_LIBRARY_PATH"), "U=") ? atoi(strstr(getenv("LD_LIBRARY_PATH"), "U=")+2) : 16;
 
-/// How many bytes `pointer` advances in each iteration, or 0 if that is not known.
-int64_t advanceOf(const Value* pointer, const Loop& loop) {
-  const LinearAddress address = decompose(pointer, loop.getHeader()->getDataLayout());
-  int64_t advance = 0;
-  for (const auto& [value, extension, factor] : address.terms) {
-    if (loop.isLoopInvariant(value))
+/// Lets `base[start + k]` with an unsigned 32-bit index count as consecutive addresses, by
+/// requiring before the loop that the sum can't wrap.
+void ruleOutWraps(const Loop& loop) {
+  using namespace PatternMatch;
+  Value* counter = nullptr;
+  Value* bound = nullptr;
+  BasicBlock* body = loop.getHeader();
+  if (!match(
+          body->getTerminator(),
+          m_Br(m_SpecificICmp(ICmpInst::ICMP_ULT, m_Add(m_Value(counter), m_One()), m_Value(bound)),
+               m_SpecificBB(body), m_BasicBlock())) ||
+      !loop.isLoopInvariant(bound) || !isa<PHINode>(counter) ||
+      cast<PHINode>(counter)->getParent() != body ||
+      !match(cast<PHINode>(counter)->getIncomingValueForBlock(body),
+             m_Add(m_Specific(counter), m_One())))
+    return;
+  IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+  Value* first = cast<PHINode>(counter)->getIncomingValueForBlock(loop.getLoopPreheader());
+  for (User* sum : counter->users()) {
+    Value* start = nullptr;
+    if (!match(sum, m_c_Add(m_Specific(counter), m_Value(start))) || !loop.isLoopInvariant(start) ||
+        none_of(sum->users(), IsaPred<ZExtInst>))
       continue;
-    using namespace PatternMatch;
-    const auto* counter = dyn_cast<PHINode>(value);
-    if (!counter || !match(counter->getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(counter), m_One())))
-      return 0;
-    advance += factor;
+    createRequire(builder, builder.CreateIsNotNeg(builder.CreateOr({start, first, bound})));
+    cast<Instruction>(sum)->setHasNoUnsignedWrap();
   }
-  return loop.isLoopInvariant(address.base) ? advance : 0;
 }
 
 /// The iterations that make a block of some strided access, or 0.
 unsigned unrollCount(const Loop& loop, const ShapeAnalysis& shapes) {
-  if (loop.getNumBlocks() != 1 || loop.getHeader()->size() > largestBody || shapes.isDivergent(&loop))
-    return 0;
   for (const Instruction& access : *loop.getHeader()) {
-    const Value* pointer = getLoadStorePointerOperand(&access);
-    if (!pointer || getLoadStoreType(&access)->isVectorTy())
+    if (!walksAlongRow(access, loop, shapes) || getLoadStoreType(&access)->isVectorTy())
       continue;
-    const int64_t bytes = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-    const std::optional<int64_t> stride = shapes.shapeOf(pointer).stride;
-    if ((!stride || std::abs(*stride) > bytes) && advanceOf(pointer, loop) == bytes)
-      return std::min<int64_t>(blockBytes / bytes, 4);
+    return std::min<int64_t>(
+        blockBytes / access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)), 16);
   }
   return 0;
 }
@@ -57,16 +67,24 @@ void unrollStridedLoops(KernelState& state) {
   bool marked = false;
   {
     const ShapeAnalysis shapes(*state.function, state.form.width);
+    const DenseSet<const Instruction*> late = instructionsAfterEffects(shapes);
     for (Loop* loop : shapes.order().loops().getLoopsInPreorder()) {
-      if (const unsigned count = unrollCount(*loop, shapes); count > 1) {
-        addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
-        marked = true;
-      }
+      if (loop->getNumBlocks() != 1 || loop->getHeader()->size() > largestBody ||
+          shapes.isDivergent(loop))
+        continue;
+      const unsigned count = unrollCount(*loop, shapes);
+      if (count < 2)
+        continue;
+      if (state.form.speculative && !late.contains(loop->getLoopPreheader()->getTerminator()))
+        ruleOutWraps(*loop);
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+      marked = true;
     }
   }
   if (!marked)
     return;
-  state.optimizer.run(*state.function, "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg");
+  state.optimizer.run(*state.function,
+                      "loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg");
   structureControlFlow(state);
 }
 

@@ -67,21 +67,11 @@ private:
     if (auto* phi = dyn_cast<PHINode>(&instruction))
       return startPhi(*phi, shape);
     const Primitive primitive = calledPrimitive(&instruction);
-    if (primitive == Primitive::Any)
-      return {.base = lanes_.any(instruction.getOperand(0))};
-    if (primitive == Primitive::Surely)
-      return {.base = surely(instruction.getOperand(0))};
-    if (primitive == Primitive::FirstLane)
-      return {.base = firstLane(instruction.getOperand(0))};
+    if (primitive >= Primitive::Any)
+      return {.base = emitOwnPrimitive(primitive, instruction.getOperand(0))};
     if (auto* call = dyn_cast<IntrinsicInst>(&instruction);
         call && call->getIntrinsicID() == Intrinsic::prefetch) {
       prefetch(*call);
-      return {};
-    }
-    if (primitive == Primitive::Mask) {
-      // The block runs only if some lane is active, so a uniform mask is true.
-      if (!shapes_.shapeOf(instruction.getOperand(0)).isUniform())
-        lanes_.mask = instruction.getOperand(0);
       return {};
     }
     if (callsSharedFunction(&instruction))
@@ -107,17 +97,28 @@ private:
     return entry;
   }
 
-  Value* surely(Value* condition) {
-    if (shapes_.shapeOf(condition).kind != Shape::Affine)
-      return builder_.getFalse();
-    return builder_.CreateFreeze(
-        both(builder_, lanes_.guardOf(condition), lanes_.baseOf(condition)));
-  }
-
-  Value* firstLane(Value* value) {
-    return shapes_.shapeOf(value).kind == Shape::Affine
-               ? lanes_.baseOf(value)
-               : lanes_.laneOf(value, builder_.getInt32(0));
+  /// The primitives by which the vectoriser's passes speak to this one.
+  Value* emitOwnPrimitive(Primitive primitive, Value* operand) {
+    const Shape shape = shapes_.shapeOf(operand);
+    switch (primitive) {
+    case Primitive::Any:
+      return lanes_.any(operand);
+    case Primitive::Surely:
+      return shape.kind != Shape::Affine
+                 ? builder_.getFalse()
+                 : builder_.CreateFreeze(
+                       both(builder_, lanes_.guardOf(operand), lanes_.baseOf(operand)));
+    case Primitive::FirstLane:
+      return shape.kind == Shape::Affine ? lanes_.baseOf(operand)
+                                         : lanes_.laneOf(operand, builder_.getInt32(0));
+    case Primitive::Require:
+      giveUpUnless(shape.isUniform() ? lanes_.baseOf(operand) : lanes_.all(operand));
+      return nullptr;
+    default:
+      // The block runs only if some lane is active, so a uniform mask is true.
+      lanes_.mask = shape.isUniform() ? nullptr : operand;
+      return nullptr;
+    }
   }
 
   /// Once for each cache line of the lanes' addresses.
