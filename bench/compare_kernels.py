@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from chart import draw_ratios
-from drivers import BUILD, LANEWISE, PEERS, ROOT, Driver, RunError
+from drivers import BUILD, LANEWISE, PEERS, ROOT, Driver, RunError, table_header, table_row
 
 # A kernel that moves its buffers at this share of the memory's speed has no more to give.
 SATURATED = 0.85
@@ -40,8 +40,7 @@ def measure(source: Path, rounds: int, duration: float) -> Result:
     return result
 
 
-def table_row(*cells: str) -> str:
-    return "| " + " | ".join(cells) + " |"
+ + " | ".join(cells) + " |"
 
 
 def describe(result: Result, bandwidth: float) -> str:
@@ -84,7 +83,7 @@ def main() -> int:
 
     bandwidth = LANEWISE.run("machine_limits")[0]
     names = [f"{driver.name} (ms)" for driver in [LANEWISE, *PEERS]]
-    lines = [table_row("Kernel", *names, "Speed-up"), table_row("---", *["--:"] * (len(names) + 1))]
+    lines = [table_header("Kernel", *names, "Speed-up")]
     print(*lines, sep="\n")
     results = []
     for source in sources:

@@ -38,3 +38,12 @@ PEERS = [
     # Under a C++ program, this runtime lists no platform without its own C++ library.
     Driver("Intel", DEPS / "intel/etc/OpenCL/vendors", DEPS / "intel/lib/libstdc++.so.6"),
 ]
+
+
+def table_row(*cells: str) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
+def table_header(*titles: str) -> str:
+    """The head of a Markdown table whose columns, but for the first, hold numbers."""
+    return table_row(*titles) + "\n" + table_row("---", *["--:"] * (len(titles) - 1))

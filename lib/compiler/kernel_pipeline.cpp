@@ -5,8 +5,6 @@
 #include "compiler/vectorize/vector_passes.h"
 #include "compiler/workgroup/group_passes.h"
 
-#include <llvm/IR/Verifier.h>
-
 using namespace llvm;
 
 namespace lanewise::compiler {
@@ -107,13 +105,6 @@ void runStage(Stage stage, KernelState& state) {
       step.run(state);
     else
       state.optimizer.run(*state.function, step.name);
-    if (getenv("LW_DUMP") && state.function) {
-      errs() << ";; after " << step.name << "\n" << *state.function;
-    }
-    if (getenv("LW_VERIFY") && state.function && verifyFunction(*state.function, &errs())) {
-      errs() << *state.function;
-      report_fatal_error("after " + step.name);
-    }
   }
 }
 

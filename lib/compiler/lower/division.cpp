@@ -4,6 +4,7 @@
 // holds. The CPU has no vector integer division, so vectors divide in floating point, which is
 // exact up to 32 bits, and a divisor that all lanes share becomes a multiplication.
 #include "compiler/lower/kernel_passes.h"
+#include "compiler/optimizer.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
@@ -61,11 +62,12 @@ Value* divideInFloatingPoint(IRBuilder<>& builder, const BinaryOperator& divisio
                                builder.CreateVectorSplat(type->getElementCount(), reciprocal));
     divisor = builder.CreateVectorSplat(type->getElementCount(), divisor);
   }
-  const bool isWord = type->getScalarSizeInBits() == 32;
-  Value* quotient =
-      builder.CreateCast(!isSigned && isWord ? Instruction::FPToUI : Instruction::FPToSI, exact,
-                         type->getWithNewBitWidth(32));
-  quotient = builder.CreateTrunc(builder.CreateFreeze(quotient), type);
+  Value* quotient = builder.CreateFreeze(builder.CreateFPToSI(exact, type->getWithNewBitWidth(32)));
+  quotient = builder.CreateTrunc(quotient, type);
+  // The signed conversion is much cheaper, and only a division by 1 can overflow it.
+  if (!isSigned && type->getScalarSizeInBits() == 32)
+    quotient = builder.CreateSelect(builder.CreateICmpEQ(divisor, ConstantInt::get(type, 1)),
+                                    dividend, quotient);
   return isRemainder(division) ? builder.CreateSub(dividend, builder.CreateMul(quotient, divisor))
                                : quotient;
 }
@@ -115,10 +117,12 @@ bool hasHarmlessConstantDivisor(const BinaryOperator& division) {
 } // namespace
 
 void lowerDivision(KernelState& state) {
+  bool hasReciprocals = false;
   for (BinaryOperator* division : instructionsOf<BinaryOperator>(*state.function)) {
     if (!division->isIntDivRem() || hasHarmlessConstantDivisor(*division))
       continue;
     Type* type = division->getType();
+    hasReciprocals |= type->isVectorTy() && getSplatValue(division->getOperand(1));
     if (type->isVectorTy() && type->getScalarSizeInBits() <= 32) {
       IRBuilder<> builder(division);
       replaceAndErase(*division, divideInFloatingPoint(builder, *division, isSigned(*division),
@@ -130,6 +134,8 @@ void lowerDivision(KernelState& state) {
       guard(*division);
     }
   }
+  if (hasReciprocals && state.optimize && state.function->getInstructionCount() < hugeFunction)
+    state.optimizer.run(*state.function, "early-cse,loop-mssa(licm)");
 }
 
 } // namespace lanewise::compiler

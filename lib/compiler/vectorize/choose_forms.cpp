@@ -17,12 +17,6 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-inline int knob(const char* name) {
-  const char* all = getenv("LD_LIBRARY_PATH");
-  const char* at = all ? strstr(all, name) : nullptr;
-  return at ? atoi(at + strlen(name)) : 0;
-}
-
 /// Past these, vector code takes too long to compile or its private data too much cache.
 constexpr unsigned largestKernel = 100'000;
 constexpr uint64_t largestPrivateBytes = 16 << 10;
@@ -143,8 +137,7 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
     width = std::min<double>(width, 2 * lanes);
   const unsigned least =
       std::clamp(state.target.vectorBits() / std::max(pressure.typicalBits, 32U), 2U, lanes);
-  if (int w = knob("W="))
-    return w;
+
   return std::clamp(std::bit_floor(static_cast<unsigned>(width)), std::bit_floor(least),
                     widestVector);
 }
@@ -162,8 +155,6 @@ void chooseRows(const KernelState& state, const abi::Specialization& specializat
     form.width = std::min(form.width, std::max(items / most, lanes));
   if (gain != RowGain::Impossible)
     form.rows = std::min(items / form.width, most);
-  if (int r = knob("R="))
-    form.rows = r;
 }
 
 std::optional<Form> chooseFastForm(const KernelState& state,

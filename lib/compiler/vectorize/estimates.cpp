@@ -75,9 +75,10 @@ SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
   const Loop* hottest = nullptr;
   for (const BasicBlock* block : shapes.order().blocks()) {
     const Loop* loop = loops.getLoopFor(block);
-    work[loop] +=
-        estimatedFrequency(loops, *block) *
-        count_if(*block, [&](const Instruction& value) { return isVector(shapes, &value); });
+    work[loop] += estimatedFrequency(loops, *block) *
+                  (shapes.splitsLanes(block) + count_if(*block, [&](const Instruction& value) {
+                     return isVector(shapes, &value);
+                   }));
     if (work.lookup(loop) > work.lookup(hottest))
       hottest = loop;
   }
@@ -156,7 +157,7 @@ bool isGatherBound(Function& function, unsigned dimension, unsigned width) {
     }
   }
   // Scalar code also waits on latency and mispredicts, so it has to be well ahead.
-  return vector / activeShare > 2 * scalar;
+  return vector / activeShare > 1.6 * scalar;
 }
 
 RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned rowDimension) {

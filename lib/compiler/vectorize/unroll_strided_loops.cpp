@@ -20,7 +20,7 @@ namespace lanewise::compiler {
 namespace {
 
 constexpr unsigned largestBody = 60;
-const int64_t blockBytes = getenv("LD_LIBRARY_PATH") && strstr(getenv("LD_LIBRARY_PATH"), "U=") ? atoi(strstr(getenv("LD_LIBRARY_PATH"), "U=")+2) : 16;
+constexpr int64_t blockBytes = 16;
 
 /// Lets `base[start + k]` with an unsigned 32-bit index count as consecutive addresses, by
 /// requiring before the loop that the sum can't wrap.
@@ -56,7 +56,7 @@ unsigned unrollCount(const Loop& loop, const ShapeAnalysis& shapes) {
     if (!walksAlongRow(access, loop, shapes) || getLoadStoreType(&access)->isVectorTy())
       continue;
     return std::min<int64_t>(
-        blockBytes / access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)), 16);
+        blockBytes / access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)), 4);
   }
   return 0;
 }
