@@ -123,10 +123,15 @@ const char* scalarAdvantage(const KernelState& state, const abi::Specialization&
 unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lanes) {
   const Pressure pressure = estimatePressure(*state.function, dimension, lanes);
   const double registerBits = state.target.vectorBits();
-  // Half the registers carry a loop's values. Elsewhere, spilling costs less than waiting would.
-  double width = pressure.carriedBits != 0
-                     ? state.target.vectorRegisters() * registerBits / 2 / pressure.carriedBits
-                     : 4.5 * registerBits / std::max(pressure.typicalBits, 32U);
+  // Without a loop to carry values, spilling costs less than waiting on long chains would.
+  double width = 4.5 * registerBits / std::max(pressure.typicalBits, 32U);
+  // This many lanes keep two arithmetic units busy while a loop's chain runs.
+  const double busy = 2.25 * registerBits * pressure.cyclesPerBit;
+  if (pressure.carriedBits != 0) {
+    const double allRegisters =
+        state.target.vectorRegisters() * registerBits / pressure.carriedBits;
+    width = std::clamp(busy, allRegisters / 2, allRegisters);
+  }
   width = std::min(width,
                    interleavedSizeBudget * registerBits / std::max<uint64_t>(pressure.codeBits, 1));
   width =
@@ -134,7 +139,7 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
   if (pressure.hasScatteredAccesses)
     width = std::min<double>(width, widestScattered);
   if (pressure.waitsForSlowestLane)
-    width = std::min<double>(width, 2 * lanes);
+    width = std::min<double>(width, std::max<double>(1.5 * busy, lanes));
   const unsigned least =
       std::clamp(state.target.vectorBits() / std::max(pressure.typicalBits, 32U), 2U, lanes);
 

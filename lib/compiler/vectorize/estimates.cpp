@@ -42,6 +42,33 @@ bool isScattered(const ShapeAnalysis& shapes, const Instruction& instruction) {
   return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
 }
 
+/// The longest chain of dependent instructions from a phi of the first block back to one, in
+/// cycles.
+unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis& shapes) {
+  DenseMap<const Value*, unsigned> ready;
+  for (const PHINode& phi : loop.front()->phis())
+    if (isVector(shapes, &phi))
+      ready[&phi] = 0;
+  for (const BasicBlock* block : loop) {
+    for (const Instruction& instruction : make_range(
+             block == loop.front() ? block->getFirstNonPHIIt() : block->begin(), block->end())) {
+      const unsigned latency =
+          instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul
+              ? 4
+              : 1;
+      for (const Value* operand : instruction.operands())
+        if (ready.contains(operand))
+          ready[&instruction] =
+              std::max(ready.lookup(&instruction), ready.lookup(operand) + latency);
+    }
+  }
+  unsigned longest = 0;
+  for (const PHINode& phi : loop.front()->phis())
+    for (const Value* next : phi.incoming_values())
+      longest = std::max(longest, ready.lookup(next));
+  return longest;
+}
+
 /// How much `value` grows in each iteration, if that is constant and nothing wraps.
 std::optional<int64_t> advanceOf(const Value* value, const Loop& loop) {
   using namespace PatternMatch;
@@ -208,6 +235,7 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
   pressure.waitsForSlowestLane =
       loop && shapes.isDivergent(loop) &&
       none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
+  pressure.cyclesPerBit = 1.0 * recurrenceCycles(hot, shapes) / std::max<uint64_t>(totalBits, 1);
   pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
   return pressure;
 }

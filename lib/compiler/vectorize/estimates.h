@@ -33,6 +33,9 @@ RowGain estimateRowGain(llvm::Function& function, unsigned laneDimension, unsign
 struct Pressure {
   /// What the hottest loop carries from one iteration to the next.
   unsigned carriedBits = 0;
+  /// The cycles of the longest chain from one iteration to the next, over the bits that an
+  /// iteration computes.
+  double cyclesPerBit = 0;
   /// The size of an average value in the hottest code.
   unsigned typicalBits = 0;
   /// The results of all vector instructions together.

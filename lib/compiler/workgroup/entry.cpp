@@ -66,42 +66,40 @@ public:
                               stateAlignment(general_, fast_)),
         builder_.getPtrTy());
 
-    Value3 position{};
-    Value* rest = entry_.getArg(3);
-    for (unsigned dimension = 0; dimension < 3; ++dimension) {
-      position[dimension] = builder_.CreateAlloca(builder_.getInt64Ty());
-      builder_.CreateStore(dimension < 2 ? builder_.CreateURem(rest, tileCount_[dimension]) : rest,
-                           position[dimension]);
-      rest = builder_.CreateUDiv(rest, tileCount_[dimension]);
-    }
-    emitIf(builder_, builder_.CreateICmpULT(entry_.getArg(3), entry_.getArg(4)), [&] {
-      emitLoop(builder_, entry_.getArg(3), entry_.getArg(4), 1, [&](Value*) {
-        takeTile(position);
-        runTile();
-      });
+    box_.begin.fill(builder_.getInt64(0));
+    Value* first = entry_.getArg(3);
+    Value* last = entry_.getArg(4);
+    emitIf(builder_, builder_.CreateICmpULT(first, last), [&] {
+      Value* firstRow = builder_.CreateUDiv(first, tileCount_[0]);
+      Value* lastRow =
+          builder_.CreateUDiv(builder_.CreateSub(last, builder_.getInt64(1)), tileCount_[0]);
+      emitLoop(builder_, firstRow, builder_.CreateAdd(lastRow, builder_.getInt64(1)), 1,
+               [&](Value* row) { runRow(row, first, last); });
     });
     builder_.CreateRetVoid();
   }
 
 private:
-  /// Describes the tile whose id is in the variables `position`, and advances them.
-  void takeTile(const Value3& position) {
-    Value* carry = builder_.getTrue();
-    for (unsigned dimension = 0; dimension < 3; ++dimension) {
-      Value* id = builder_.CreateLoad(builder_.getInt64Ty(), position[dimension]);
-      Value* next = builder_.CreateAdd(id, builder_.CreateZExt(carry, id->getType()));
-      carry = builder_.CreateICmpEQ(next, tileCount_[dimension]);
-      builder_.CreateStore(builder_.CreateSelect(carry, builder_.getInt64(0), next),
-                           position[dimension]);
+  /// Runs those of the tiles [first, last) that lie in one row along x.
+  void runRow(Value* row, Value* first, Value* last) {
+    placeTile(1, builder_.CreateURem(row, tileCount_[1]));
+    placeTile(2, builder_.CreateUDiv(row, tileCount_[1]));
+    Value* start = builder_.CreateMul(row, tileCount_[0]);
+    Value* begin = builder_.CreateBinaryIntrinsic(Intrinsic::usub_sat, first, start);
+    Value* end = builder_.CreateBinaryIntrinsic(Intrinsic::umin, builder_.CreateSub(last, start),
+                                                tileCount_[0]);
+    emitLoop(builder_, begin, end, 1, [&](Value* id) {
+      placeTile(0, id);
+      runTile();
+    });
+  }
 
-      Value* start = builder_.CreateMul(id, tileSize_[dimension]);
-      box_.group[dimension] = id;
-      box_.origin[dimension] = builder_.CreateAdd(start, globalOffset_[dimension]);
-      box_.size[dimension] = builder_.CreateBinaryIntrinsic(
-          Intrinsic::umin, tileSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
-    }
-    box_.begin.fill(builder_.getInt64(0));
-    box_.end = box_.size;
+  void placeTile(unsigned dimension, Value* id) {
+    Value* start = builder_.CreateMul(id, tileSize_[dimension]);
+    box_.group[dimension] = id;
+    box_.origin[dimension] = builder_.CreateAdd(start, globalOffset_[dimension]);
+    box_.size[dimension] = box_.end[dimension] = builder_.CreateBinaryIntrinsic(
+        Intrinsic::umin, tileSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
   }
 
   void runTile() {
@@ -111,7 +109,8 @@ private:
     BoxParameters known = box_;
     Value* suits = builder_.getTrue();
     auto require = [&](Value* condition) { suits = builder_.CreateAnd(condition, suits); };
-    for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    // What changes from tile to tile comes last, so that the rest moves out of the loop.
+    for (const unsigned dimension : {2U, 1U, 0U}) {
       require(builder_.CreateICmpULT(
           builder_.CreateAdd(globalOffset_[dimension], globalSize_[dimension]),
           builder_.getInt64(smallRangeLimit)));
