@@ -7,6 +7,8 @@
 
 namespace lanewise::abi {
 
+struct BoundsCheck;
+
 using Size3 = std::array<uint64_t, 3>;
 
 /// No dimension of a work-group, nor their product, exceeds this.
@@ -35,6 +37,8 @@ struct Launch {
   uint64_t localArgumentBytes = 0;
   /// Passed on to the runtime's functions, such as printf.
   void* host = nullptr;
+  /// Only for a kernel that was compiled to check its accesses.
+  BoundsCheck* bounds = nullptr;
 };
 
 /// Runs tiles [first, last) on the calling thread. `arguments` is laid out as KernelInfo says.

@@ -39,7 +39,9 @@ struct KernelRequest {
   abi::Specialization specialization;
   /// False for -cl-opt-disable, which runs one work-item at a time.
   bool optimize = true;
-  /// If set, receives a report for the user on how the kernel was vectorised.
+  /// For LANEWISE_CHECK=bounds. The code then needs Launch::bounds.
+  bool checkBounds = false;
+/// If set, receives a report for the user on how the kernel was vectorised.
   std::string* explanation = nullptr;
 };
 

@@ -26,7 +26,9 @@ constexpr Step steps[] = {
     {Stage::Inline, When::Always, "inline-calls", inlineCalls},
     {Stage::Inline, When::Always, "copy-by-value-arguments", copyByValueArguments},
 
-    {Stage::Scalar, When::Always, "lower-expect"},
+    {Stage::Check, When::Always, "check-bounds", checkBounds},
+
+{Stage::Scalar, When::Always, "lower-expect"},
     {Stage::Scalar, When::Always, "define-behavior", defineBehavior},
     {Stage::Scalar, When::Always, "fix-rounding", fixRounding},
     {Stage::Scalar, When::Optimizing,

@@ -37,7 +37,7 @@ Primitive primitiveOf(const Function& function) {
       .Case("local_linear_id", Primitive::LocalLinearId)
       .Case("work_dim", Primitive::WorkDim)
       .Case("host", Primitive::Host)
-      .Case("group_scratch", Primitive::GroupScratch)
+      .Case("bounds", Primitive::Bounds).Case("group_scratch", Primitive::GroupScratch)
       .Case("is_local", Primitive::IsLocal)
       .Case("is_private", Primitive::IsPrivate)
       .Case("max_sub_group_size", Primitive::MaxSubGroupSize)
@@ -89,6 +89,14 @@ CallInst* createLane(IRBuilderBase& builder, unsigned width) {
   CallInst* lane = createCall(builder, "__lw_lane", builder.getInt32Ty(), {});
   lane->addRangeRetAttr(ConstantRange(APInt(32, 0), APInt(32, width)));
   return lane;
+}
+
+CallInst* createGlobalId(IRBuilderBase& builder, unsigned dimension) {
+  return createCall(builder, "__lw_global_id", builder.getInt64Ty(), builder.getInt32(dimension));
+}
+
+CallInst* createBoundsRecord(IRBuilderBase& builder) {
+  return createCall(builder, "__lw_bounds", builder.getPtrTy(), {});
 }
 
 CallInst* createAny(IRBuilderBase& builder, Value* predicate) {

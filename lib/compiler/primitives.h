@@ -29,6 +29,8 @@ enum class Primitive {
   LocalLinearId,
   WorkDim,
   Host,
+/// `ptr __lw_bounds()`: Launch::bounds.
+Bounds,
   GroupScratch,
   IsLocal,
   IsPrivate,
@@ -76,6 +78,8 @@ inline bool isSubGroupOperation(Primitive primitive) {
 void describePrimitive(llvm::Function& declaration);
 
 llvm::CallInst* createLane(llvm::IRBuilderBase& builder, unsigned width);
+llvm::CallInst* createGlobalId(llvm::IRBuilderBase& builder, unsigned dimension);
+llvm::CallInst* createBoundsRecord(llvm::IRBuilderBase& builder);
 llvm::CallInst* createAny(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createSurely(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createRequire(llvm::IRBuilderBase& builder, llvm::Value* predicate);

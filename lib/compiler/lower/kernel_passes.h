@@ -11,6 +11,7 @@ inline constexpr unsigned hugeFunction = 6000;
 
 void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
+void checkBounds(KernelState& state);
 void defineBehavior(KernelState& state);
 void fixRounding(KernelState& state);
 void guideUnrolling(KernelState& state);

@@ -161,8 +161,8 @@ private:
     case Primitive::WorkDim:
       return builder_.CreateTrunc(launchField(offsetof(abi::Launch, workDim), 0), call.getType());
     case Primitive::Host:
-      return builder_.CreateIntToPtr(
-          loadLaunchField(builder_, chunk_.launch, offsetof(abi::Launch, host)), call.getType());
+    case Primitive::Bounds:
+      return builder_.CreateIntToPtr(loadLaunchField(builder_, chunk_.launch, query == Primitive::Host ? offsetof(abi::Launch, host) : offsetof(abi::Launch, bounds)), call.getType());
     case Primitive::MaxSubGroupSize:
       return builder_.getInt32(traits_.subGroupSize);
     case Primitive::SubGroupId:
