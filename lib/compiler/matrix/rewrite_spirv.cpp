@@ -382,8 +382,10 @@ private:
 
   bool rewriteAccessChain(const abi::SpirvInstruction& instruction, Id type, size_t firstIndex) {
     Words operands(instruction.operands.begin(), instruction.operands.end());
-    if (operands.size() <= firstIndex)
-      return false;
+    if (operands.size() <= firstIndex) {
+      putAccessChain(instruction.opcode, operands);
+      return true;
+    }
     const Typed index = typed(operands.back());
     operands.pop_back();
     for (const Id step : drop_begin(operands, firstIndex))
@@ -392,16 +394,34 @@ private:
       return false;
 
     const Typed result{operands[0], operands[1]};
-    if (const abi::SpirvInstruction& pointerType = facts_.definitionOf(result.type);
-        pointerType.opcode == OpTypePointer) {
-      operands[0] = nextId_++;
-      put(globals_, OpTypePointer, {operands[0], pointerType.operand(1), type});
-    }
-    const Typed matrix = fresh(operands[0]);
+    const bool isTyped = facts_.definitionOf(result.type).opcode == OpTypePointer;
+    const Typed matrix = fresh(isTyped ? pointerLike(result.type, type) : result.type);
+    operands[0] = matrix.type;
     operands[1] = matrix.id;
-    put(functions_, instruction.opcode, operands);
+    putAccessChain(instruction.opcode, operands);
     call(functions_, Operation::ComponentPointer, result, {witness(type), index, matrix});
     return true;
+  }
+
+  /// The translator takes any chain that starts at a matrix for one that goes into it. So such a
+  /// chain starts at a struct around the matrix instead.
+  void putAccessChain(spv::Op opcode, Words operands) {
+    if (const Id pointee = operands.size() > 2 ? facts_.pointeeOf(operands[2]) : 0;
+        facts_.isMatrix(pointee)) {
+      const Id wrapper = nextId_++;
+      put(globals_, OpTypeStruct, {wrapper, pointee});
+      const Typed base = fresh(pointerLike(facts_.typeOf(operands[2]), wrapper));
+      put(functions_, OpBitcast, {base.type, base.id, operands[2]});
+      operands[2] = base.id;
+      operands.push_back(constant(0).id);
+    }
+    put(functions_, opcode, operands);
+  }
+
+  /// A pointer type with the storage class of another.
+  Id pointerLike(Id pointerType, Id pointee) {
+    put(globals_, OpTypePointer, {nextId_, facts_.definitionOf(pointerType).operand(1), pointee});
+    return nextId_++;
   }
 
   bool rewriteInitializer(const abi::SpirvInstruction& instruction, size_t initializerAt) {
