@@ -25,7 +25,7 @@ constexpr float epsilon = 1e-5F;
 
 /// What rounding activations, gradients and weights to bfloat16 may change.
 constexpr double lossTolerance = 0.01;
-constexpr double weightTolerance = 0.2;
+constexpr double weightTolerance = 0.05;
 
 struct Problem {
   explicit Problem(std::minstd_rand generator = {})
