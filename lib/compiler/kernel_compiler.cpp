@@ -109,7 +109,8 @@ Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& requ
                     request.optimize,
                     request.explanation ? &report : nullptr};
   runStage(Stage::Inline, state);
- if (request.checkBounds) runStage(Stage::Check, state);
+  if (request.checkBounds)
+    runStage(Stage::Check, state);
   runOnCallTree(Stage::Scalar, state);
   runStage(Stage::Chunk, state);
 

@@ -41,7 +41,7 @@ struct KernelRequest {
   bool optimize = true;
   /// For LANEWISE_CHECK=bounds. The code then needs Launch::bounds.
   bool checkBounds = false;
-/// If set, receives a report for the user on how the kernel was vectorised.
+  /// If set, receives a report for the user on how the kernel was vectorised.
   std::string* explanation = nullptr;
 };
 

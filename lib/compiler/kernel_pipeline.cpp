@@ -28,7 +28,7 @@ constexpr Step steps[] = {
 
     {Stage::Check, When::Always, "check-bounds", checkBounds},
 
-{Stage::Scalar, When::Always, "lower-expect"},
+    {Stage::Scalar, When::Always, "lower-expect"},
     {Stage::Scalar, When::Always, "define-behavior", defineBehavior},
     {Stage::Scalar, When::Always, "fix-rounding", fixRounding},
     {Stage::Scalar, When::Optimizing,

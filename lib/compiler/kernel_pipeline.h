@@ -9,8 +9,8 @@ enum class Stage {
   /// On the kernel: brings in its callees.
   Inline,
   /// On the kernel, if its accesses are to be checked.
- Check,
-/// On the kernel and on each function that stays out of line, still for one work-item.
+  Check,
+  /// On the kernel and on each function that stays out of line, still for one work-item.
   Scalar,
   /// On the kernel: makes the chunk from which each form is cloned.
   Chunk,

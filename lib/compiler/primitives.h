@@ -29,8 +29,8 @@ enum class Primitive {
   LocalLinearId,
   WorkDim,
   Host,
-/// `ptr __lw_bounds()`: Launch::bounds.
-Bounds,
+  /// `ptr __lw_bounds()`: Launch::bounds.
+  Bounds,
   GroupScratch,
   IsLocal,
   IsPrivate,

@@ -1,8 +1,9 @@
-// Tests each access through a buffer argument against the buffer's range, for LANEWISE_CHECK=bounds.
+// Tests each access through a buffer argument against the buffer's range, for
+// LANEWISE_CHECK=bounds.
 //
 // Assumes an inlined kernel that is not optimised yet. Leaves a work-item that fails a test ending
-// there, after it has described the access in abi::BoundsCheck. A pointer that was loaded from memory
-// or made from an integer belongs to no argument, and is not tested.
+// there, after it has described the access in abi::BoundsCheck. A pointer that was loaded from
+// memory or made from an integer belongs to no argument, and is not tested.
 #include "abi/bounds_check.h"
 
 #include "compiler/lower/kernel_passes.h"
@@ -30,7 +31,8 @@ struct Access {
 SmallVector<Access, 2> accessesOf(Instruction& instruction) {
   auto sized = [&](Value* pointer, Type* type) -> SmallVector<Access, 2> {
     return {{&instruction, pointer,
-             ConstantInt::get(Type::getInt64Ty(type->getContext()), instruction.getDataLayout().getTypeStoreSize(type)),
+             ConstantInt::get(Type::getInt64Ty(type->getContext()),
+                              instruction.getDataLayout().getTypeStoreSize(type)),
              !isa<LoadInst>(instruction)}};
   };
   if (Value* pointer = getLoadStorePointerOperand(&instruction))
@@ -51,7 +53,8 @@ SmallVector<unsigned> buffersOf(const Value* pointer) {
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
   SmallVector<unsigned> buffers;
   for (const Value* object : objects) {
-    if (!isa<Argument>(object) || !is_contained({GlobalSpace, ConstantSpace}, object->getType()->getPointerAddressSpace()))
+    if (!isa<Argument>(object) ||
+        !is_contained({GlobalSpace, ConstantSpace}, object->getType()->getPointerAddressSpace()))
       return {};
     buffers.push_back(cast<Argument>(object)->getArgNo());
   }
@@ -61,7 +64,9 @@ SmallVector<unsigned> buffersOf(const Value* pointer) {
 void check(const Access& access, ArrayRef<unsigned> buffers, Value* record, Value* ranges) {
   IRBuilder<> builder(access.instruction);
   Type* word = builder.getInt64Ty();
-  auto field = [&](Value* base, uint64_t offset) { return builder.CreatePtrAdd(base, builder.getInt64(offset)); };
+  auto field = [&](Value* base, uint64_t offset) {
+    return builder.CreatePtrAdd(base, builder.getInt64(offset));
+  };
   Value* address = builder.CreatePtrToInt(access.pointer, word);
   Value* bytes = builder.CreateZExt(access.bytes, word);
   Value* outside = builder.getTrue();
@@ -71,16 +76,21 @@ void check(const Access& access, ArrayRef<unsigned> buffers, Value* record, Valu
     Value* end = builder.CreateLoad(word, field(range, offsetof(abi::ArgumentRange, end)));
     Value* room = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, end, address);
     Value* before = builder.CreateICmpULT(address, begin);
-    outside = builder.CreateAnd(builder.CreateOr(before, builder.CreateICmpULT(room, bytes)), outside);
+    outside =
+        builder.CreateAnd(builder.CreateOr(before, builder.CreateICmpULT(room, bytes)), outside);
   }
-  Instruction* stop = SplitBlockAndInsertIfThen(outside, access.instruction, /*Unreachable=*/true,
-                                                MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
+  Instruction* stop =
+      SplitBlockAndInsertIfThen(outside, access.instruction, /*Unreachable=*/true,
+                                MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
 
   builder.SetInsertPoint(stop);
-  Value* earlier = builder.CreateAtomicRMW(AtomicRMWInst::Xchg, field(record, offsetof(abi::BoundsCheck, failed)),
-                                           builder.getInt64(1), Align(8), AtomicOrdering::Monotonic);
+  Value* earlier = builder.CreateAtomicRMW(
+      AtomicRMWInst::Xchg, field(record, offsetof(abi::BoundsCheck, failed)), builder.getInt64(1),
+      Align(8), AtomicOrdering::Monotonic);
   builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(earlier), stop, false));
-  auto describe = [&](uint64_t offset, Value* value) { builder.CreateStore(value, field(record, offset)); };
+  auto describe = [&](uint64_t offset, Value* value) {
+    builder.CreateStore(value, field(record, offset));
+  };
   const DebugLoc& location = access.instruction->getDebugLoc();
   describe(offsetof(abi::BoundsCheck, argument), builder.getInt64(buffers.front()));
   describe(offsetof(abi::BoundsCheck, line), builder.getInt64(location ? location.getLine() : 0));
@@ -88,7 +98,8 @@ void check(const Access& access, ArrayRef<unsigned> buffers, Value* record, Valu
   describe(offsetof(abi::BoundsCheck, address), address);
   describe(offsetof(abi::BoundsCheck, bytes), bytes);
   for (unsigned dimension = 0; dimension < 3; ++dimension)
-    describe(offsetof(abi::BoundsCheck, globalId) + dimension * sizeof(uint64_t), createGlobalId(builder, dimension));
+    describe(offsetof(abi::BoundsCheck, globalId) + dimension * sizeof(uint64_t),
+             createGlobalId(builder, dimension));
 }
 
 } // namespace
@@ -103,7 +114,8 @@ void checkBounds(KernelState& state) {
     if (isa<GetElementPtrInst>(instruction))
       instruction.dropPoisonGeneratingFlags();
   }
-  IRBuilder<> builder(&kernel.getEntryBlock(), kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> builder(&kernel.getEntryBlock(),
+                      kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   Value* record = createBoundsRecord(builder);
   Value* ranges = builder.CreateLoad(builder.getPtrTy(), record);
   for (const Access& access : accesses)

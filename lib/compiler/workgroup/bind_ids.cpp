@@ -162,7 +162,11 @@ private:
       return builder_.CreateTrunc(launchField(offsetof(abi::Launch, workDim), 0), call.getType());
     case Primitive::Host:
     case Primitive::Bounds:
-      return builder_.CreateIntToPtr(loadLaunchField(builder_, chunk_.launch, query == Primitive::Host ? offsetof(abi::Launch, host) : offsetof(abi::Launch, bounds)), call.getType());
+      return builder_.CreateIntToPtr(loadLaunchField(builder_, chunk_.launch,
+                                                     query == Primitive::Host
+                                                         ? offsetof(abi::Launch, host)
+                                                         : offsetof(abi::Launch, bounds)),
+                                     call.getType());
     case Primitive::MaxSubGroupSize:
       return builder_.getInt32(traits_.subGroupSize);
     case Primitive::SubGroupId:
