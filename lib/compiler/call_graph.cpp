@@ -34,6 +34,15 @@ SmallVector<Function*> calleesFirst(const Function& root) {
   return order;
 }
 
+uint64_t privateBytesOf(const Function& function) {
+  uint64_t total = 0;
+  for (const Instruction& instruction : instructions(function))
+    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+      total = SaturatingAdd<uint64_t>(total, variable->getAllocationSize(function.getDataLayout())
+                                                 .value_or(TypeSize::getFixed(UINT32_MAX)));
+  return total;
+}
+
 SetVector<GlobalVariable*> localVariablesOf(const Function& function) {
   SetVector<Constant*> constants;
   for (const Instruction& instruction : instructions(function))

@@ -1,4 +1,4 @@
-// Walks the functions that a kernel reaches.
+// Walks the functions that a kernel reaches, and the memory that they declare.
 #pragma once
 
 #include <llvm/ADT/SetVector.h>
@@ -11,6 +11,9 @@ llvm::SmallVector<llvm::Function*> calleesFirst(const llvm::Function& root);
 
 /// The function that `instruction` calls, if it is a call and the function has a body.
 llvm::Function* definedCallee(const llvm::Instruction& instruction);
+
+/// The size of the private variables of `function` itself. Saturates.
+uint64_t privateBytesOf(const llvm::Function& function);
 
 /// The variables in local memory that `function` itself names.
 llvm::SetVector<llvm::GlobalVariable*> localVariablesOf(const llvm::Function& function);

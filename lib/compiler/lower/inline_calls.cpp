@@ -24,6 +24,7 @@ constexpr uint64_t callCost = 24;
 /// The instructions that the extra copies of one function may add to a kernel.
 constexpr uint64_t pureGrowthBudget = 600;
 constexpr uint64_t growthBudget = 100'000;
+constexpr uint64_t largestFrameBytes = 1024;
 
 bool isPlainValue(Type* type) {
   return type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy() ||
@@ -55,6 +56,9 @@ bool needsWorkItem(const Function& function) {
 }
 
 bool staysOutOfLine(const Function& function, bool pure, bool rare, uint64_t copies) {
+  // Only the kernel can move private data off the stack.
+  if (privateBytesOf(function) > largestFrameBytes)
+    return false;
   const uint64_t size = function.getInstructionCount();
   const uint64_t growth = SaturatingMultiply(size, copies - 1);
   if (pure)

@@ -1,5 +1,6 @@
 #include "compiler/vectorize/choose_forms.h"
 
+#include "compiler/call_graph.h"
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
 #include "compiler/primitives.h"
@@ -49,21 +50,13 @@ bool waitsForOthers(Function& function) {
   return false;
 }
 
-uint64_t privateBytes(Function& function) {
-  uint64_t total = 0;
-  for (const AllocaInst* array : instructionsOf<AllocaInst>(function))
-    total = SaturatingAdd<uint64_t>(total, array->getAllocationSize(function.getDataLayout())
-                                               .value_or(TypeSize::getFixed(UINT32_MAX)));
-  return total;
-}
-
 /// Why the kernel must run one work-item at a time, if it must.
 const char* obstacle(const KernelState& state) {
   if (!state.optimize)
     return "optimisation is disabled";
   if (state.function->getInstructionCount() > largestKernel)
     return "the kernel is too large";
-  if (privateBytes(*state.function) > largestPrivateBytes)
+  if (privateBytesOf(*state.function) > largestPrivateBytes)
     return "its private arrays are too large";
   if (waitsForOthers(*state.function))
     return "a loop waits on an atomic or volatile value";
@@ -135,7 +128,7 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
   width = std::min(width,
                    interleavedSizeBudget * registerBits / std::max<uint64_t>(pressure.codeBits, 1));
   width =
-      std::min(width, cachedPrivateBytes / std::max<uint64_t>(privateBytes(*state.function), 1));
+      std::min(width, cachedPrivateBytes / std::max<uint64_t>(privateBytesOf(*state.function), 1));
   if (pressure.hasScatteredAccesses)
     width = std::min<double>(width, widestScattered);
   if (pressure.waitsForSlowestLane)
