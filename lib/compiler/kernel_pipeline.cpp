@@ -73,7 +73,9 @@ constexpr Step steps[] = {
 
     {Stage::Finish, When::Always, "unlock-local-atomics", unlockLocalAtomics},
     {Stage::Finish, When::Optimizing, "sroa,early-cse,simplifycfg"},
-    {Stage::Finish, When::Modest, COMBINE ",loop-mssa(licm),early-cse,simplifycfg"},
+    {Stage::Finish, When::Modest, COMBINE},
+    {Stage::Finish, When::Modest, "hide-divisions", hideDivisions},
+    {Stage::Finish, When::Modest, "loop-mssa(licm),early-cse,simplifycfg,sink"},
     {Stage::Finish, When::Always, "lower-division", lowerDivision},
     {Stage::Finish, When::Optimizing, "widen-masks", widenMasks},
     {Stage::Finish, When::Optimizing, "adce"},

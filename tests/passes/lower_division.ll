@@ -27,3 +27,8 @@ define <4 x i64> @long(<4 x i64> %a, <4 x i64> %b) {
   %r = srem <4 x i64> %a, %b
   ret <4 x i64> %r
 }
+
+; RUN: lanewise-opt --run=hide-divisions,lower-division %s | FileCheck %s
+; RUN: lanewise-opt --run=hide-divisions %s | FileCheck %s --check-prefix=HIDDEN
+; HIDDEN: call i32 @__lanewise_hidden_division_32(i32 {{[0-9]+}}, i32 %a, i32 %b)
+; HIDDEN: speculatable

@@ -24,3 +24,17 @@ end:
 }
 
 declare i32 @__lw_lane()
+
+; Some lane of every chunk is the first, so relying on this would always fail.
+; CHECK: %is.first = icmp eq i32 %lane, 0{{$}}
+define void @first_lane(ptr %p) {
+entry:
+  %lane = call range(i32 0, 4) i32 @__lw_lane()
+  %is.first = icmp eq i32 %lane, 0
+  br i1 %is.first, label %body, label %end
+body:
+  store i32 1, ptr %p
+  br label %end
+end:
+  ret void
+}

@@ -9,6 +9,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -114,15 +115,50 @@ bool hasHarmlessConstantDivisor(const BinaryOperator& division) {
                }));
 }
 
+constexpr StringLiteral hiddenPrefix = "__lanewise_hidden_division_";
+
+void revealDivisions(Function& function) {
+  for (CallInst* call : instructionsOf<CallInst>(function)) {
+    if (!call->getCalledOperand()->getName().starts_with(hiddenPrefix))
+      continue;
+    const auto opcode = static_cast<Instruction::BinaryOps>(
+        cast<ConstantInt>(call->getArgOperand(0))->getZExtValue());
+    replaceAndErase(*call, IRBuilder<>(call).Insert(BinaryOperator::Create(
+                               opcode, call->getArgOperand(1), call->getArgOperand(2))));
+  }
+}
+
 } // namespace
 
+// LLVM won't move a division that might trap out of a loop, but it moves a pure call.
+void hideDivisions(KernelState& state) {
+  for (BinaryOperator* division : instructionsOf<BinaryOperator>(*state.function)) {
+    Type* type = division->getType();
+    if (!division->isIntDivRem() || type->isVectorTy() || hasHarmlessConstantDivisor(*division))
+      continue;
+    IRBuilder<> builder(division);
+    FunctionCallee hidden = division->getModule()->getOrInsertFunction(
+        (hiddenPrefix + Twine(type->getIntegerBitWidth())).str(), type, builder.getInt32Ty(), type,
+        type);
+    auto* declaration = cast<Function>(hidden.getCallee());
+    declaration->setDoesNotAccessMemory();
+    declaration->setDoesNotThrow();
+    declaration->setWillReturn();
+    declaration->setSpeculatable();
+    replaceAndErase(*division,
+                    builder.CreateCall(hidden, {builder.getInt32(division->getOpcode()),
+                                                division->getOperand(0), division->getOperand(1)}));
+  }
+}
+
 void lowerDivision(KernelState& state) {
-  bool hasReciprocals = false;
+  revealDivisions(*state.function);
+  bool changed = false;
   for (BinaryOperator* division : instructionsOf<BinaryOperator>(*state.function)) {
     if (!division->isIntDivRem() || hasHarmlessConstantDivisor(*division))
       continue;
     Type* type = division->getType();
-    hasReciprocals |= type->isVectorTy() && getSplatValue(division->getOperand(1));
+    changed = true;
     if (type->isVectorTy() && type->getScalarSizeInBits() <= 32) {
       IRBuilder<> builder(division);
       replaceAndErase(*division, divideInFloatingPoint(builder, *division, isSigned(*division),
@@ -134,7 +170,8 @@ void lowerDivision(KernelState& state) {
       guard(*division);
     }
   }
-  if (hasReciprocals && state.optimize && state.function->getInstructionCount() < hugeFunction)
+  // This sets reciprocals up outside loops, and lets a quotient and its remainder share a guard.
+  if (changed && state.optimize && state.function->getInstructionCount() < hugeFunction)
     state.optimizer.run(*state.function, "early-cse,loop-mssa(licm)");
 }
 

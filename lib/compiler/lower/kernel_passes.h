@@ -19,6 +19,7 @@ void splitMemoryOperations(KernelState& state);
 void scalarizeVectors(KernelState& state);
 void structureControlFlow(KernelState& state);
 
+void hideDivisions(KernelState& state);
 void lowerDivision(KernelState& state);
 void unlockLocalAtomics(KernelState& state);
 void shortenLiveRanges(KernelState& state);

@@ -209,11 +209,14 @@ private:
 
   Transfer comparison() const {
     const auto& compare = cast<ICmpInst>(instruction_);
-    if (!compare.getOperand(0)->getType()->isIntegerTy() || !span(0) || !span(1))
+    auto canTestWrap = [&](unsigned side) {
+      return span(side) || (!stride(side) && (bits() == 32 || bits() == 64));
+    };
+    if (!compare.getOperand(0)->getType()->isIntegerTy() || !canTestWrap(0) || !canTestWrap(1))
       return unrelated;
     if (compare.isRelational())
       return affine(0, compare.isSigned() ? Guard::SignedEnds : Guard::UnsignedEnds);
-    if (stride(0) == stride(1))
+    if (stride(0) && stride(0) == stride(1))
       return affine(0);
     return movingOperand() ? affine(0, Guard::NeverEqual) : unrelated;
   }

@@ -6,6 +6,7 @@
 // speculative form. Leaves speculatedMetadata on the instructions whose guards are tested that way.
 #include "compiler/vectorize/effects.h"
 #include "compiler/vectorize/shape_analysis.h"
+#include "compiler/vectorize/value_range.h"
 #include "compiler/vectorize/vector_passes.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -40,11 +41,27 @@ SetVector<Instruction*> steeringInstructions(const BlockOrder& order) {
   return found;
 }
 
-/// A guard in a loop is tested against many values, and must hold for each of them.
-bool isLikelyToHold(const Instruction& instruction, const ShapeAnalysis& shapes) {
+/// Whether `instruction` works on an id that spans so few chunks that a bound on it is likely to
+/// cut through one of them, as in `if (get_local_id(0) == 0)`.
+bool concernsFewChunks(const Instruction& instruction, const ShapeAnalysis& shapes,
+                       unsigned width) {
+  constexpr uint64_t fewChunks = 8;
+  return any_of(instruction.operands(), [&](const Value* operand) {
+    const int64_t stride = shapes.shapeOf(operand).stride.value_or(0);
+    return stride != 0 && !rangeOf(operand).isSizeLargerThan(SaturatingMultiply<uint64_t>(
+                              AbsoluteValue(stride), fewChunks * width));
+  });
+}
+
+bool isLikelyToHold(const Instruction& instruction, const ShapeAnalysis& shapes, unsigned width) {
   const Guard guard = shapes.guardOf(instruction);
+  if (guard == Guard::NoSignedWrap || guard == Guard::NoUnsignedWrap)
+    return true;
+  if (concernsFewChunks(instruction, shapes, width))
+    return false;
+  // A guard in a loop is tested against many values, and must hold for each of them.
   const Loop* loop = shapes.order().loops().getLoopFor(instruction.getParent());
-  if (!loop || guard == Guard::NoSignedWrap || guard == Guard::NoUnsignedWrap)
+  if (!loop)
     return true;
   if (instruction.getOpcode() == Instruction::And)
     return PatternMatch::match(instruction.getOperand(1), PatternMatch::m_SpecificInt(0xffffffff));
@@ -75,7 +92,7 @@ void speculate(KernelState& state) {
       const bool guarded =
           !isa<PHINode>(instruction) && shapes.guardOf(*instruction) != Guard::None;
       if (guarded && shapes.shapeOf(instruction).isExact() && !late.contains(instruction) &&
-          isLikelyToHold(*instruction, shapes))
+          isLikelyToHold(*instruction, shapes, state.form.width))
         return false;
       changed |= guarded;
       instruction->setMetadata(speculatedMetadata, nullptr);

@@ -103,6 +103,11 @@ private:
   Value* staysInRange(Value* value, bool isSigned) {
     Value* base = lanes_.baseOf(value);
     const std::optional<int64_t> stride = lanes_.shapes.shapeOf(value).stride;
+    if (!stride && base->getType()->isIntegerTy(64)) {
+      // Enough for any index: both are far too small to reach a wrap.
+      return builder_.CreateIsNull(
+          builder_.CreateLShr(builder_.CreateOr(base, lanes_.strideOf(value)), 48));
+    }
     if (!stride) {
       Type* wide = builder_.getInt64Ty();
       Value* span = builder_.CreateMul(builder_.CreateSExt(lanes_.strideOf(value), wide),

@@ -99,6 +99,8 @@ private:
       if (PatternMatch::match(whenTrue, PatternMatch::m_AllOnes()))
         return builder_.CreateOr(condition, whenFalse);
       whenTrue = builder_.CreateAnd(condition, whenTrue);
+      if (PatternMatch::match(whenFalse, PatternMatch::m_Zero()))
+        return whenTrue;
       return builder_.CreateOr(whenTrue,
                                builder_.CreateAnd(builder_.CreateNot(condition), whenFalse));
     }

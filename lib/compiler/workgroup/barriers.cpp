@@ -5,6 +5,7 @@
 // to the next barrier and returns that one's number. A value that is live across a barrier is
 // computed again if that is cheap, kept once if all chunks provably share it, and else kept in the
 // chunk's state.
+#include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
 #include "compiler/primitives.h"
 
@@ -12,6 +13,7 @@
 #include "compiler/workgroup/chunk.h"
 #include "compiler/workgroup/group_passes.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -56,22 +58,57 @@ private:
   };
 
   /// The vectoriser's analysis again, with chunks in the place of lanes.
+  static ShapeAnalysis shapesAcrossChunks(Function& function) {
+    return {function, 2,
+            [chunk = ChunkParameters::of(function)](const Value* value) -> std::optional<Shape> {
+              const auto* instruction = dyn_cast<Instruction>(value);
+              const bool differs =
+                  instruction
+                      ? instruction->mayReadFromMemory() && !isInvariantLoad(*instruction)
+                      : value == chunk.state || value == chunk.count ||
+                            is_contained(chunk.local, value) || is_contained(chunk.global, value);
+              return differs ? std::optional(Shape::varying()) : std::nullopt;
+            }};
+  }
+
+  /// Takes the values that chunks share from `function`, which is ours or a copy of it, if all of
+  /// its chunks reach the same barriers.
+  bool shareIfInStep(Function& function, function_ref<Value*(Value*)> counterpart) {
+    const ShapeAnalysis shapes = shapesAcrossChunks(function);
+    if (!all_of(resumes_, [&](BasicBlock* resume) {
+          return shapes.leaderOf(cast<BasicBlock>(counterpart(resume->getSinglePredecessor())))
+              ->isEntryBlock();
+        }))
+      return false;
+    for (Instruction& instruction : instructions(function_))
+      if (const Value* value = counterpart(&instruction);
+          value && shapes.shapeOf(value).isUniform())
+        shared_.insert(&instruction);
+    return true;
+  }
+
   void findSharedValues() {
-    const ShapeAnalysis shapes(function_, 2, [&](const Value* value) -> std::optional<Shape> {
-      const auto* instruction = dyn_cast<Instruction>(value);
-      const bool differs =
-          instruction ? instruction->mayReadFromMemory() && !isInvariantLoad(*instruction)
-                      : value == chunk_.state || value == chunk_.count ||
-                            is_contained(chunk_.local, value) || is_contained(chunk_.global, value);
-      return differs ? std::optional(Shape::varying()) : std::nullopt;
-    });
-    state_.regions.inStep = all_of(resumes_, [&](const BasicBlock* resume) {
-      return shapes.leaderOf(resume)->isEntryBlock();
-    });
+    state_.regions.inStep = shareIfInStep(function_, std::identity());
     if (state_.regions.inStep)
-      for (const Instruction& instruction : instructions(function_))
-        if (shapes.shapeOf(&instruction).isUniform())
-          shared_.insert(&instruction);
+      return;
+    // Chunks that have left for good, as after a failed bounds check, don't count.
+    ValueToValueMapTy copies;
+    KernelState trial{state_.target, state_.optimizer, CloneFunction(&function_, copies)};
+    df_iterator_default_set<BasicBlock*> beforeBarrier;
+    for (BasicBlock* resume : resumes_)
+      for ([[maybe_unused]] BasicBlock* block :
+           inverse_depth_first_ext(resume->getSinglePredecessor(), beforeBarrier)) {
+      }
+    for (BranchInst* branch : instructionsOf<BranchInst>(function_)) {
+      if (branch->isUnconditional())
+        continue;
+      const bool stays = beforeBarrier.contains(branch->getSuccessor(0));
+      if (stays != beforeBarrier.contains(branch->getSuccessor(1)))
+        cast<BranchInst>(copies[branch])->setCondition(builder_.getInt1(stays));
+    }
+    structureControlFlow(trial);
+    shareIfInStep(*trial.function, [&](Value* value) -> Value* { return copies.lookup(value); });
+    trial.function->eraseFromParent();
   }
 
   static bool isInvariantLoad(const Instruction& instruction) {

@@ -8,6 +8,7 @@
 #include "compiler/workgroup/chunk.h"
 #include "compiler/workgroup/group_passes.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ReplaceConstant.h>
 
 using namespace llvm;
@@ -35,7 +36,7 @@ uint64_t bindArguments(IRBuilder<>& builder, Function& kernel, const ChunkParame
     LoadInst* load =
         builder.CreateAlignedLoad(isLocal ? builder.getInt64Ty() : type, value,
                                   commonAlignment(Align(8), offset), argument.getName());
-    load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(kernel.getContext(), {}));
+
     argument.replaceAllUsesWith(isLocal ? builder.CreatePtrAdd(chunk.scratch, load) : load);
   }
   return end;
@@ -97,6 +98,9 @@ void createChunk(KernelState& state) {
   Instruction* anchor = builder.Insert(new FreezeInst(builder.getFalse()));
   builder.SetInsertPoint(anchor);
   describeRecords(*function, bindArguments(builder, kernel, chunk, state));
+  for (LoadInst* load : instructionsOf<LoadInst>(*function))
+    if (getUnderlyingObject(load->getPointerOperand()) == chunk.arguments)
+      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(context, {}));
   bindLocalMemory(builder, *function, chunk, state.locals);
   anchor->eraseFromParent();
 
