@@ -7,3 +7,5 @@ add_test(NAME system/mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi.sh
          ${PROJECT_BINARY_DIR}/examples/mpi_stencil/mpi_stencil)
 set_tests_properties(system/clinfo system/mpi PROPERTIES ENVIRONMENT
   "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+add_test(NAME system/avx512 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/avx512.sh
+         $<TARGET_FILE:lanewise_command> ${PROJECT_SOURCE_DIR}/bench/kernels)
