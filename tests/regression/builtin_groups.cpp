@@ -67,6 +67,25 @@ TEST(SubGroupFunctions, SeeOnlyActiveLanes) {
               "sub_group_non_uniform_scan_exclusive_logical_and(lane + 1) == 1"});
 }
 
+TEST(SubGroupFunctions, ReadAndWriteBlocks) {
+  const Program program = build(R"(
+    __attribute__((intel_reqd_sub_group_size(8)))
+    kernel void test(global uint* out, global const uint* in) {
+      uint start = 16 * get_sub_group_id();
+      intel_sub_group_block_write2(out + start, intel_sub_group_block_read2(in + start).yx);
+    })");
+  std::vector<int> in(32), out(32);
+  std::iota(in.begin(), in.end(), 0);
+  run(program, "test", {{16}, {16}}, out, in);
+  for (int index = 0; index < 32; ++index)
+    ASSERT_EQ(out[index], index ^ 8);
+}
+
+TEST(Clocks, Advance) {
+  expectTrue("true", {"({ ulong start = clock_read_device(); barrier(CLK_LOCAL_MEM_FENCE);"
+                      "   as_ulong(clock_read_hilo_work_group()) > start; })"});
+}
+
 TEST(AsyncCopies, GatherAndScatterWholeElements) {
   const Program program = build(R"(
     kernel void test(global int3* out, global const int3* in) {
@@ -82,6 +101,19 @@ TEST(AsyncCopies, GatherAndScatterWholeElements) {
   for (int index = 0; index < 200; ++index)
     ASSERT_EQ(out[index], index / 4 * 8 + index % 4);
   EXPECT_EQ(out[200], -1);
+}
+
+TEST(Atomics, OnHalfLeaveTheNeighbourAlone) {
+  const Program program = build(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    kernel void test(global atomic_half* halves) {
+      atomic_fetch_add(halves, 1.0h);
+      atomic_fetch_max(halves + 1, (half)get_global_id(0));
+    })",
+                                "-cl-std=CL3.0");
+  std::vector<_Float16> halves(3);
+  run(program, "test", {{2048}, {64}}, halves);
+  EXPECT_EQ(std::vector<float>(halves.begin(), halves.end()), (std::vector<float>{2048, 2047, 0}));
 }
 
 TEST(Atomics, LoseNoUpdateAcrossGroups) {

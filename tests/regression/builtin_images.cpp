@@ -2,8 +2,10 @@
 #include "abi/image.h"
 #include "support/harness.h"
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
+#include <numeric>
 
 using namespace lanewise::test;
 
@@ -91,6 +93,24 @@ TEST(Images, PutBlueFirstInBgra) {
   const Memory image = createImage(CL_MEM_OBJECT_IMAGE2D, {CL_BGRA, CL_UNORM_INT8}, pixels.data());
   run(program, "test", {{1}}, image.get());
   EXPECT_EQ(pixels[0], 0x04010203u);
+}
+
+TEST(Images, MoveInBlocksAndInHalf) {
+  const Program program = build(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    __attribute__((intel_reqd_sub_group_size(8)))
+    kernel void test(image2d_t in, write_only image2d_t out) {
+      uint2 rows = intel_sub_group_block_read2(in, (int2)(8, 0));
+      intel_sub_group_block_write2(out, (int2)(0, 1), rows);
+      int2 at = (int2)(get_global_id(0), 0);
+      write_imageh(out, at, -read_imageh(in, at));
+    })");
+  std::vector<float> source(width * height), target(source);
+  std::iota(source.begin(), source.end(), 1);
+  const Memory in = createImage(CL_MEM_OBJECT_IMAGE2D, {CL_R, CL_FLOAT}, source.data());
+  const Memory out = createImage(CL_MEM_OBJECT_IMAGE2D, {CL_R, CL_FLOAT}, target.data());
+  run(program, "test", {{8}, {8}}, in.get(), out.get());
+  EXPECT_EQ(target, (std::vector<float>{-1, -2, -3, -4, -5, 3, 4, 5, 5, 5, 8, 9, 10, 10, 10}));
 }
 
 /// The pixel that an index stands for, or -1 for the border.

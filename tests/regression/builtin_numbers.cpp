@@ -1,6 +1,7 @@
 // Conversions, integer functions and the functions that move or compare vector elements.
 #include "support/harness.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <random>

@@ -2,6 +2,7 @@
 // LANEWISE_TEST_SAMPLES sets the number of random inputs. Each function's largest error is printed.
 #include "support/harness.h"
 
+#include <algorithm>
 #include <bit>
 #include <cfloat>
 #include <climits>

@@ -170,6 +170,9 @@ Value* emitMathFunction(Builder& builder, const Call& call) {
     if (Value* result = callMath(builder, call.name, call.arguments))
       return result;
   name.consume_front("half_");
+  // SPIR-V's fmin_common and fmax_common are min and max.
+  if (name.consume_back("_common"))
+    name = name.drop_front();
   return emitFunction(builder, name, call.arguments);
 }
 
