@@ -1,4 +1,4 @@
-# Of the programs' many shapes, only a sample is quick enough to run each time.
+# Of all the shapes, only a sample is quick enough to run each time.
 set(sample GTEST_FILTER=-*EveryShape*)
 set_property(TEST regression/cooperative_matrix APPEND PROPERTY ENVIRONMENT ${sample})
 add_regression_test(cooperative_matrix/x86-64 test_cooperative_matrix LANEWISE_CPU=x86-64

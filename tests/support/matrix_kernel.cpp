@@ -117,4 +117,30 @@ Program MatrixKernel::program() const {
       assemble(preamble + annotations + commonDefinitions + declarations.text + functions, "1.6"));
 }
 
+Program buildForTest(Program program) {
+  const char* options = std::getenv("LANEWISE_TEST_OPTIONS");
+  return build(std::move(program), options ? options : "");
+}
+
+std::string storeInSlot(const std::string& type, const std::string& matrix, int slot) {
+  const std::string at = "%slot" + std::to_string(slot);
+  return at + " = OpPtrAccessChain %global_" + type + " %out %c" + std::to_string(64 * slot) +
+         "\nOpCooperativeMatrixStoreKHR " + at + " " + matrix + " %c0 %c8\n";
+}
+
+std::string loop(const std::string& name, const std::string& end, const std::string& body) {
+  return replaced("OpStore $Count %c0\nOpBranch $Test\n$Test = OpLabel\n"
+                  "$ = OpLoad %i32 $Count\n$More = OpULessThan %bool $ " +
+                      end + "\nOpBranchConditional $More $Body $Done\n$Body = OpLabel\n",
+                  "$", name) +
+         body +
+         replaced("\n$Next = OpIAdd %i32 $ %c1\nOpStore $Count $Next\nOpBranch $Test\n"
+                  "$Done = OpLabel\n",
+                  "$", name);
+}
+
+std::string counter(const std::string& name) {
+  return name + "Count = OpVariable %private_i32 Function\n";
+}
+
 } // namespace lanewise::test

@@ -3,7 +3,12 @@
 
 #include "support/programs.h"
 
+#include <numeric>
+
 namespace lanewise::test {
+
+/// Builds with the options in LANEWISE_TEST_OPTIONS.
+Program buildForTest(Program program);
 
 /// A kernel k(%a, %b, %c, %out), whose arguments are global pointers. Names declare themselves:
 ///
@@ -23,6 +28,40 @@ struct MatrixKernel {
   std::string annotations;
 
   Program program() const;
+  Program build() const { return buildForTest(program()); }
 };
+
+inline const Range oneSubGroup{{16}, {16}};
+
+template <typename T = uint32_t>
+std::vector<T> counting(size_t count, T first = 0) {
+  std::vector<T> values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
+template <typename T>
+std::vector<T> tabulate(size_t count, auto valueAt) {
+  std::vector<T> values(count);
+  for (size_t index = 0; index < count; ++index)
+    values[index] = valueAt(index);
+  return values;
+}
+
+/// What a kernel leaves in `count` values of %out, given one input for all its other arguments.
+template <typename Out, typename In>
+std::vector<Out> outputOf(const MatrixKernel& kernel, const std::vector<In>& input, size_t count,
+                          const Range& range = oneSubGroup) {
+  std::vector<Out> out(count);
+  run(kernel.build(), "k", range, input, input, input, out);
+  return out;
+}
+
+/// Stores an 8x8 matrix as the `slot`th one of %out.
+std::string storeInSlot(const std::string& type, const std::string& matrix, int slot);
+
+/// Runs `body` with the %i32 `name` from 0 to `end`. The kernel must start with counter(name).
+std::string loop(const std::string& name, const std::string& end, const std::string& body);
+std::string counter(const std::string& name);
 
 } // namespace lanewise::test

@@ -5,7 +5,9 @@
 #include "compiler/optimizer.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <spirv/unified1/spirv.hpp11>
@@ -18,6 +20,42 @@ namespace lanewise::compiler::matrix {
 namespace {
 
 using Path = SmallVector<unsigned, 4>;
+
+/// The type of the whole variable or member, `bytes` long, that `pointer` points to, if any.
+Type* typeAt(const Value* pointer, uint64_t bytes, const DataLayout& dataLayout) {
+  pointer = pointer->stripPointerCasts();
+  Type* type = nullptr;
+  if (const auto* variable = dyn_cast<AllocaInst>(pointer))
+    type = variable->getAllocatedType();
+  else if (const auto* address = dyn_cast<GEPOperator>(pointer))
+    type = address->getResultElementType();
+  while (type && dataLayout.getTypeAllocSize(type) != bytes)
+    type = type->isAggregateType() ? ExtractValueInst::getIndexedType(type, 0) : nullptr;
+  return type;
+}
+
+/// A variable's own bytes don't hold its matrices, so a copy of them, as for an argument passed by
+/// value, must become a load and a store.
+Error giveCopiesTypes(Function& function) {
+  for (MemIntrinsic* block : instructionsOf<MemIntrinsic>(function)) {
+    const auto* variable = dyn_cast<AllocaInst>(getUnderlyingObject(block->getRawDest()));
+    if (!variable || !holdsMatrix(variable->getAllocatedType()))
+      continue;
+    const std::optional<APInt> bytes = block->getLengthInBytes();
+    Type* type = bytes ? typeAt(block->getRawDest(), bytes->getZExtValue(), block->getDataLayout())
+                       : nullptr;
+    if (type && !holdsMatrix(type))
+      continue;
+    const auto* copy = dyn_cast<MemTransferInst>(block);
+    if (!type || !copy)
+      return createStringError("'" + function.getName() +
+                               "' writes raw bytes to a variable that holds a cooperative matrix");
+    IRBuilder<> builder(block);
+    builder.CreateStore(builder.CreateLoad(type, copy->getRawSource()), copy->getRawDest());
+    block->eraseFromParent();
+  }
+  return Error::success();
+}
 
 /// Carries the matrices inside structs and arrays as values of their own.
 class AggregateSplitter {
@@ -158,7 +196,7 @@ void widenFactors(Function& function) {
 
 } // namespace
 
-void exposeMatrices(Function& function, const Target& target) {
+Error exposeMatrices(Function& function, const Target& target) {
   removeUnreachableBlocks(function);
   // The translator puts its temporaries where it needs them, and SROA looks only at the entry.
   BasicBlock& entry = function.getEntryBlock();
@@ -166,13 +204,18 @@ void exposeMatrices(Function& function, const Target& target) {
     if (holdsMatrix(variable->getAllocatedType()) && isa<Constant>(variable->getArraySize()))
       variable->moveBefore(entry, entry.begin());
   function.removeFnAttr(Attribute::OptimizeNone);
-  Optimizer(target).run(function, "sroa");
+  Optimizer optimizer(target);
+  optimizer.run(function, "mem2reg");
+  if (Error error = giveCopiesTypes(function))
+    return error;
+  optimizer.run(function, "sroa");
   AggregateSplitter().run(function);
   turnSelectsIntoPhis(function);
   // What a phi takes can then be prepared on its own edge.
   SplitAllCriticalEdges(function);
   fillConstants(function);
   widenFactors(function);
+  return Error::success();
 }
 
 } // namespace lanewise::compiler::matrix

@@ -11,6 +11,7 @@
 #include "compiler/matrix/expose_matrices.h"
 #include "compiler/matrix/place_tiles.h"
 #include "compiler/matrix/routines.h"
+#include "compiler/primitives.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -247,13 +248,22 @@ bool usesMatrices(const Function& function) {
   });
 }
 
-/// Inlines what may give or take a matrix or a pointer to one, or use a function's matrices.
+bool mayPointToVariable(const Type* type) {
+  return type->isPointerTy() &&
+         is_contained({PrivateSpace, GenericSpace}, type->getPointerAddressSpace());
+}
+
+/// Inlines the functions that use matrices, and those that may be handed a pointer to one.
 Error gatherMatrices(Function& kernel) {
-  for (Function* function : calleesFirst(kernel)) {
+  const SmallVector<Function*> functions = calleesFirst(kernel);
+  if (none_of(make_pointee_range(functions), usesMatrices))
+    return Error::success();
+  for (Function* function : functions) {
     for (CallInst* call : instructionsOf<CallInst>(*function)) {
       const Function* callee = definedCallee(*call);
       InlineFunctionInfo info;
-      if (callee && (involves(*call, holdsMatrix) || usesMatrices(*callee)))
+      if (callee && (involves(*call, holdsMatrix) || usesMatrices(*callee) ||
+                     any_of(callee->getFunctionType()->subtypes(), mayPointToVariable)))
         InlineFunction(*call, info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
     }
   }
@@ -280,7 +290,8 @@ Error lowerMatrices(Module& module, ProgramContext& context) {
   for (Function* kernel : kernels) {
     if (!usesMatrices(*kernel))
       continue;
-    exposeMatrices(*kernel, context.target);
+    if (Error error = exposeMatrices(*kernel, context.target))
+      return error;
     Expected<Tiles> tiles = placeTiles(*kernel);
     if (!tiles)
       return tiles.takeError();

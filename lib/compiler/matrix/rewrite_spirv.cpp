@@ -297,7 +297,6 @@ private:
     case OpUntypedVariableKHR:
       return rewriteInitializer(instruction, 4);
     case OpCopyMemory:
-    case OpCopyMemorySized:
       return rewriteCopy(instruction);
     default:
       return rewriteArithmetic(instruction);
@@ -406,13 +405,17 @@ private:
   /// The translator takes any chain that starts at a matrix for one that goes into it. So such a
   /// chain starts at a struct around the matrix instead.
   void putAccessChain(spv::Op opcode, Words operands) {
-    if (const Id pointee = operands.size() > 2 ? facts_.pointeeOf(operands[2]) : 0;
-        facts_.isMatrix(pointee)) {
-      const Id wrapper = nextId_++;
-      put(globals_, OpTypeStruct, {wrapper, pointee});
-      const Typed base = fresh(pointerLike(facts_.typeOf(operands[2]), wrapper));
-      put(functions_, OpBitcast, {base.type, base.id, operands[2]});
-      operands[2] = base.id;
+    // An untyped chain has its base type where a typed one has its base.
+    const Id first = operands.size() > 2 ? operands[2] : 0;
+    const Id start = facts_.isMatrix(first) ? first : facts_.pointeeOf(first);
+    if (facts_.isMatrix(start)) {
+      operands[2] = nextId_++;
+      put(globals_, OpTypeStruct, {operands[2], start});
+      if (start != first) {
+        const Typed base = fresh(pointerLike(facts_.typeOf(first), operands[2]));
+        put(functions_, OpBitcast, {base.type, base.id, first});
+        operands[2] = base.id;
+      }
       operands.push_back(constant(0).id);
     }
     put(functions_, opcode, operands);
@@ -439,8 +442,6 @@ private:
       type = facts_.pointeeOf(instruction.operand(1));
     if (!facts_.holdsMatrix(type))
       return false;
-    if (instruction.opcode == OpCopyMemorySized)
-      require("OpCopyMemorySized can't copy a cooperative matrix, which has no size");
     const Typed value = fresh(type);
     put(functions_, OpLoad, {type, value.id, instruction.operand(1)});
     put(functions_, OpStore, {instruction.operand(0), value.id});
