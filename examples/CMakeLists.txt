@@ -15,3 +15,5 @@ function(add_example name)
 endfunction()
 
 add_example(bfloat16_axpy)
+add_subdirectory(language_model)
+add_subdirectory(lora)

@@ -34,6 +34,7 @@ constexpr std::string_view images = "__opencl_c_images";
 constexpr std::string_view subGroups = "__opencl_c_subgroups";
 constexpr std::string_view floatAtomics = "cl_ext_float_atomics";
 constexpr std::string_view dotProduct = "cl_khr_integer_dot_product";
+constexpr std::string_view matrices = "SPV_KHR_cooperative_matrix";
 constexpr std::string_view bfloat16 = bfloat16Extension;
 
 constexpr Feature table[] = {
@@ -79,6 +80,7 @@ constexpr Feature table[] = {
     apiExtension("cl_ext_buffer_device_address", CL_MAKE_VERSION(1, 0, 2)),
     apiExtension("cl_intel_unified_shared_memory"),
     apiExtension("cl_intel_spirv_subgroups"),
+    apiExtension("cl_lanewise_cooperative_matrix"),
 
     language("__opencl_c_int64"),
     language("__opencl_c_fp64", "cl_khr_fp64"),
@@ -112,6 +114,7 @@ constexpr Feature table[] = {
 
     spirv(bfloat16),
     spirv("SPV_KHR_bit_instructions", "cl_khr_extended_bit_ops"),
+    spirv(matrices, "cl_lanewise_cooperative_matrix", {subGroups}),
     spirv("SPV_KHR_expect_assume", "cl_khr_expect_assume"),
     spirv("SPV_KHR_integer_dot_product", dotProduct),
     spirv("SPV_KHR_linkonce_odr", "cl_khr_spirv_linkonce_odr"),
@@ -179,6 +182,8 @@ constexpr SpirvCapability capabilities[] = {
     CAPABILITY(SubgroupImageBlockIOINTEL, "SPV_INTEL_subgroups"),
     CAPABILITY(BFloat16TypeKHR, bfloat16),
     CAPABILITY(BFloat16DotProductKHR, bfloat16),
+    CAPABILITY(CooperativeMatrixKHR, matrices),
+    CAPABILITY(BFloat16CooperativeMatrixKHR, matrices),
     CAPABILITY(BFloat16ConversionINTEL, "SPV_INTEL_bfloat16_conversion"),
     // SPIRV-Headers has no name for this one.
     {6226, "BFloat16ArithmeticINTEL", "SPV_INTEL_bfloat16_arithmetic"},
@@ -231,6 +236,10 @@ std::vector<Feature> FeatureSet::ofKind(FeatureKind kind) const {
 std::vector<SpirvCapability> FeatureSet::spirvCapabilities() const {
   std::vector<SpirvCapability> result;
   std::ranges::copy_if(capabilities, std::back_inserter(result), [&](const auto& capability) {
+    // This one alone needs two extensions.
+    if (spv::Capability(capability.value) == spv::Capability::BFloat16CooperativeMatrixKHR &&
+        !has(bfloat16))
+      return false;
     return capability.needs.empty() || has(capability.needs);
   });
   return result;

@@ -96,8 +96,9 @@ TEST(Printf, TakesAFormatInGlobalMemoryFromSpirv) {
                "%std =", "OpExtension \"SPV_EXT_relaxed_printf_string_address_space\"\n%std =");
   const std::vector<char> format{'<', '%', 'l', 'u', '>', 0, 0, 0};
   std::vector<int> result(1, 9);
+  const Program program = build(programFromModule(assemble(assembly)));
   testing::internal::CaptureStdout();
-  run(build(programFromModule(assemble(assembly))), "k", {{1}}, format, format, result);
+  run(program, "k", {{1}}, format, format, result);
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "<1>");
   EXPECT_EQ(result[0], 0);
 }

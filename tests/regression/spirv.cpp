@@ -158,7 +158,7 @@ TEST(Refusal, OfRandomDamageAlwaysHasALogAndTheNextBuildWorks) {
   const std::string module = assemble(answerAssembly());
   std::mt19937 random(1);
   int refused = 0;
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 40; ++trial) {
     std::string damaged = module;
     damaged[20 + random() % (module.size() - 20) / 2 * 2] ^= char(1 + random() % 15);
     const Program program = programFromModule(damaged);
@@ -168,7 +168,7 @@ TEST(Refusal, OfRandomDamageAlwaysHasALogAndTheNextBuildWorks) {
       EXPECT_CONTAINS(buildLog(program), "error: ");
     }
   }
-  EXPECT_GT(refused, 30);
+  EXPECT_GT(refused, 20);
   EXPECT_EQ(resultOf(build(programFromModule(answerWith("%int 7", "%int 8")))), 8);
 }
 

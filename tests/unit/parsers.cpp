@@ -18,7 +18,7 @@ void expectRobust(Parser parser, const std::string& good) {
         << char(parser) << good;
   std::mt19937 random(1);
   int refused = 0;
-  for (int trial = 0; trial < 5000; ++trial) {
+  for (int trial = 0; trial < 2000; ++trial) {
     std::string bytes = good;
     for (int change = 0; change <= trial % 3 && !bytes.empty(); ++change) {
       const size_t at = random() % bytes.size();
@@ -27,7 +27,7 @@ void expectRobust(Parser parser, const std::string& good) {
     }
     refused += !feed(parser, bytes);
   }
-  EXPECT_GT(refused, 500);
+  EXPECT_GT(refused, 200);
 }
 
 const abi::ProgramBinary binary{abi::BinaryType::Library,

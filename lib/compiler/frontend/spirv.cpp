@@ -3,6 +3,7 @@
 #include "compiler/frontend/spirv_gate.h"
 #include "compiler/frontend/spirv_strip.h"
 #include "compiler/lower/program_passes.h"
+#include "compiler/matrix/rewrite_spirv.h"
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
 #include <llvm/IR/DebugInfo.h>
@@ -46,11 +47,16 @@ translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMC
   const abi::SpirvModule outline(source.text);
   if (Error error = checkSpirv(outline, features))
     return error;
+  const abi::SpirvModule stripped(stripInertInstructions(outline));
+  auto rewritten = rewriteMatrixInstructions(stripped, source.specConstants);
+  if (!rewritten)
+    return rewritten.takeError();
 
   SPIRV::TranslatorOpts options = translatorOptions();
   for (const abi::SpecConstant& constant : source.specConstants)
     options.setSpecConst(constant.id, constant.value);
-  std::istringstream words(stripInertInstructions(outline));
+  std::istringstream words(std::string(reinterpret_cast<const char*>(rewritten->data()),
+                                       rewritten->size() * sizeof(uint32_t)));
   Module* translated = nullptr;
   std::string message;
   const bool succeeded = readSpirv(context, options, words, translated, message);

@@ -88,7 +88,8 @@ std::string findUnsupported(const abi::SpirvInstruction& instruction,
       return {};
     return "extension " + std::string(instruction.text(0));
   case OpCapability:
-    if (first == uint32_t(spv::Capability::Float64) ||
+    // OpMatrixTimesScalar needs Matrix, even for a cooperative matrix.
+    if (first == uint32_t(spv::Capability::Float64) || first == uint32_t(spv::Capability::Matrix) ||
         any_of(features.spirvCapabilities(), [&](const auto& each) { return each.value == first; }))
       return {};
     return "capability " + describeCapability(first);

@@ -89,8 +89,9 @@ bool isPrintable(const CallBase& call) {
 } // namespace
 
 bool isPrintf(const Function& function) {
-  return function.isDeclaration() &&
-         (function.getName() == "printf" || function.getName().starts_with("_Z6printf"));
+  const StringRef name = function.getName();
+  return function.isDeclaration() && (name == "printf" || name.starts_with("_Z6printf") ||
+                                      name.starts_with("_Z18__spirv_ocl_printf"));
 }
 
 Error lowerPrintf(Module& module, ProgramContext&) {
