@@ -60,6 +60,7 @@ Expected<abi::KernelCode> generateKernel(const abi::KernelJob& job, const Device
                                   .optimize = job.optimize};
   for (const abi::ArgumentInfo& argument : job.kernel.arguments)
     request.argumentOffsets.push_back(argument.offset);
+  request.checkBounds = job.checkBounds;
   if (format == CodeFormat::Explanation)
     request.explanation = &code.object;
   if (Error error = compiler::compileKernel(**module, request, device.target).moveInto(code.info))

@@ -44,6 +44,7 @@ struct KernelJob {
   bool optimize = true;
   KernelInfo kernel;
   Specialization specialization;
+  bool checkBounds = false;
 };
 
 struct KernelCode {
@@ -125,7 +126,7 @@ inline auto fields(BuiltProgram& program) {
   return std::tie(program.binary, program.executable);
 }
 inline auto fields(KernelJob& job) {
-  return std::tie(job.bitcode, job.optimize, job.kernel, job.specialization);
+  return std::tie(job.bitcode, job.optimize, job.kernel, job.specialization, job.checkBounds);
 }
 inline auto fields(KernelCode& code) {
   return std::tie(code.object, code.entryName, code.info);

@@ -17,7 +17,7 @@ bool parseNumber(Settings& settings, const std::string& text) {
   const auto parsed = std::from_chars(text.data(), end, value);
   if (parsed.ec != std::errc() || parsed.ptr != end || value < least || value > most)
     return false;
-  settings.*member = value * unit;
+  settings.*member = std::remove_reference_t<decltype(settings.*member)>(value * unit);
   return true;
 }
 
@@ -27,9 +27,9 @@ bool parseText(Settings& settings, const std::string& text) {
   return true;
 }
 
-bool parseLog(Settings& settings, const std::string& text) {
-  settings.log = text == "1";
-  return settings.log || text == "0";
+bool parseCheck(Settings& settings, const std::string& text) {
+  settings.checkBounds = text == "bounds";
+  return settings.checkBounds || text.empty();
 }
 
 bool isOptionalFeature(std::string_view name) {
@@ -57,9 +57,11 @@ bool parseDisabled(Settings& settings, const std::string& text) {
 constexpr uint64_t mebibyte = 1 << 20;
 
 constexpr SettingDescription table[] = {
-    {"LANEWISE_LOG", "0", "0 or 1", parseLog},
+    {"LANEWISE_LOG", "0", "0 or 1", parseNumber<&Settings::log, 0, 1>},
     {"LANEWISE_THREADS", "0", "a number up to 4096", parseNumber<&Settings::threads, 0, 4096>},
     {"LANEWISE_TRACE", "", "a file name", parseText<&Settings::trace>},
+    {"LANEWISE_CHECK", "", "bounds", parseCheck},
+    {"LANEWISE_PERF_MAP", "0", "0 or 1", parseNumber<&Settings::perfMap, 0, 1>},
     {"LANEWISE_CPU", "", "an LLVM CPU name", parseText<&Settings::cpu>},
     {"LANEWISE_DISABLE", "", "names of optional extensions or features, separated by commas",
      parseDisabled},

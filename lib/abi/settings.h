@@ -20,6 +20,10 @@ struct Settings {
   std::string cpu;
   /// Names from the feature table.
   std::vector<std::string> disabled;
+  /// Check what kernels access through their buffer arguments.
+  bool checkBounds = false;
+  /// Tell perf the names of kernels.
+  bool perfMap = false;
   /// 0 turns the disk cache off.
   uint64_t cacheBytes = 0;
   uint64_t compilerMemoryBytes = 0;

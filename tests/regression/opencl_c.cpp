@@ -103,6 +103,8 @@ TEST(Source, ThatCannotRunIsRefusedAtBuildTime) {
   EXPECT_CONTAINS(
       failure("global char vast[1 << 27];" + sourceGiving("vast[*out]"), "-cl-std=CL3.0"),
       "variable 'vast' takes 134217728 bytes");
+  EXPECT_CONTAINS(failure(sourceGiving("*(private int*)__builtin_alloca(*out)")),
+                  "__builtin_alloca");
   EXPECT_CONTAINS(failure("#include \"/dev/zero\""), "/dev/zero");
 }
 

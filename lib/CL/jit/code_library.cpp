@@ -1,10 +1,13 @@
 #include "CL/jit/code_library.h"
 
+#include "CL/jit/perf_map.h"
 #include "CL/jit/process_state.h"
 #include "CL/jit/program.h"
 #include "CL/jit/runtime_symbols.h"
+#include "abi/settings.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#include <llvm/ExecutionEngine/Orc/Debugging/ELFDebugObjectPlugin.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 
@@ -12,6 +15,23 @@ using namespace llvm;
 
 namespace lanewise::jit {
 namespace {
+
+class PerfMapPlugin final : public orc::ObjectLinkingLayer::Plugin {
+  void modifyPassConfig(orc::MaterializationResponsibility&, jitlink::LinkGraph&,
+                        jitlink::PassConfiguration& passes) override {
+    passes.PostFixupPasses.emplace_back([](jitlink::LinkGraph& graph) {
+      for (const jitlink::Symbol* symbol : graph.defined_symbols())
+        if (symbol->hasName() && symbol->isCallable())
+          addToPerfMap(symbol->getAddress().getValue(), symbol->getSize(), *symbol->getName());
+      return Error::success();
+    });
+  }
+  Error notifyFailed(orc::MaterializationResponsibility&) override { return Error::success(); }
+  Error notifyRemovingResources(orc::JITDylib&, orc::ResourceKey) override {
+    return Error::success();
+  }
+  void notifyTransferringResources(orc::JITDylib&, orc::ResourceKey, orc::ResourceKey) override {}
+};
 
 /// All of ORC's work happens on the calling thread, under the mutex.
 struct Session {
@@ -24,11 +44,27 @@ struct Session {
                                                 JITSymbolFlags::Exported |
                                                     JITSymbolFlags::Callable};
     cantFail(runtime.define(orc::absoluteSymbols(std::move(symbols))));
+    if (abi::settings().perfMap)
+      linker.addPlugin(std::make_shared<PerfMapPlugin>());
+  }
+
+  /// From now on, gdb hears of each object that has debug information.
+  void tellDebuggers() {
+    if (std::exchange(tellsDebuggers, true))
+      return;
+    Error error = Error::success();
+    auto plugin =
+        std::make_shared<orc::ELFDebugObjectPlugin>(execution, /*RequireDebugSections=*/true,
+                                                    /*AutoRegisterCode=*/true, error);
+    if (!errorToBool(std::move(error)))
+      linker.addPlugin(std::move(plugin));
   }
 
   void afterFork() {}
 
   Error add(orc::ResourceTrackerSP owner, std::string_view object) {
+    if (StringRef(object).contains(".debug_line"))
+      tellDebuggers();
     return linker.add(std::move(owner), MemoryBuffer::getMemBufferCopy(object));
   }
 
@@ -44,6 +80,7 @@ struct Session {
   orc::JITDylib& runtime = execution.createBareJITDylib("runtime");
   /// What ORC has reported on the side, which is where it names a missing symbol.
   std::string errors;
+  bool tellsDebuggers = false;
   uint64_t librariesMade = 0;
 };
 

@@ -4,6 +4,7 @@
 #include "CL/jit/compiler_client.h"
 #include "CL/jit/worker_process.h"
 #include "abi/launch_plan.h"
+#include "abi/settings.h"
 #include "abi/wire.h"
 
 namespace lanewise::jit {
@@ -53,7 +54,8 @@ void CompiledKernel::compileLater(const abi::Specialization& wanted) {
 
 void CompiledKernel::fill(Slot& slot) {
   const std::string context = "can't compile kernel '" + info_.name + "': ";
-  const abi::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization};
+  const abi::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization,
+                           abi::settings().checkBounds};
   abi::Reply reply;
   try {
     reply = askCompiler(abi::JobKind::Kernel, abi::encode(job));

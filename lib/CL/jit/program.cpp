@@ -87,7 +87,9 @@ bool needsProbe(const abi::Source& source) {
          abi::SpirvModule(source.text).declaresExtension(abi::bfloat16Extension);
 }
 
-BuildResult run(const abi::BuildJob& job) {
+BuildResult run(abi::BuildJob job) {
+  if (abi::settings().checkBounds)
+    job.options += " -gline-tables-only";
   const bool probe =
       needsProbe(job.source) || std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
   try {
@@ -119,7 +121,7 @@ BuildResult build(const abi::Source& source, std::string_view options) {
 BuildResult build(const Program& binary, std::string_view options) {
   abi::BuildJob job{.step = abi::BuildStep::Build, .options = std::string(options)};
   addUnits(job, binary);
-  return run(job);
+  return run(std::move(job));
 }
 
 BuildResult compile(const abi::Source& source, std::string_view options,
@@ -134,7 +136,7 @@ BuildResult link(std::span<const std::shared_ptr<Program>> inputs, std::string_v
   abi::BuildJob job{.step = abi::BuildStep::Link, .options = std::string(options)};
   for (const auto& input : inputs)
     addUnits(job, *input);
-  return run(job);
+  return run(std::move(job));
 }
 
 std::shared_ptr<Program> openBinary(std::string_view bytes) {

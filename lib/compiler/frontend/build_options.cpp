@@ -90,7 +90,8 @@ Expected<BuildOptions> parseBuildOptions(StringRef text, abi::BuildStep step) {
     } else if (word == "-g") {
       clang.emplace_back("-debug-info-kind=limited");
     } else if (word == "-gline-tables-only") {
-      clang.emplace_back("-debug-info-kind=line-tables-only");
+      // Clang goes by the last, and -g must win.
+      clang.emplace(clang.begin(), "-debug-info-kind=line-tables-only");
     } else if (use == Compiling && (prefix == "-D" || prefix == "-U" || prefix == "-I")) {
       const std::string value = word == prefix && next != words->end() ? *next++ : word.substr(2);
       if (value.empty() ||

@@ -5,6 +5,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -63,6 +64,29 @@ Value* roundingBias(IRBuilder<>& builder, Value* bits, RoundingMode mode) {
   return builder.CreateSelect(outward, number(bits, 0xffff), number(bits, 0));
 }
 
+/// The operands of an operation whose NaNs are quiet, with an operand's payload or with none.
+ArrayRef<Use> arithmeticOperands(const Value* value) {
+  using namespace PatternMatch;
+  const auto* operation = dyn_cast<Instruction>(value);
+  if (isa<BinaryOperator>(value))
+    return {operation->op_begin(), 2};
+  if (match(value, m_Intrinsic<Intrinsic::fmuladd>()) ||
+      match(value, m_Intrinsic<Intrinsic::fma>()))
+    return {operation->op_begin(), 3};
+  return {};
+}
+
+/// Whether the low half of a float is zero whenever it is a NaN. Rounding leaves such a NaN alone.
+bool hasShortNans(const Value* value, unsigned depth = 4) {
+  using namespace PatternMatch;
+  if (match(value, m_ElementWiseBitCast(m_Shl(m_Value(), m_SpecificInt(16)))) ||
+      match(value, m_NonNaN()) || isa<SIToFPInst, UIToFPInst>(value))
+    return true;
+  const ArrayRef<Use> operands = arithmeticOperands(value);
+  return depth != 0 && !operands.empty() &&
+         all_of(operands, [&](const Value* operand) { return hasShortNans(operand, depth - 1); });
+}
+
 Value* fromLowHalf(IRBuilder<>& builder, Value* words) {
   return builder.CreateBitCast(builder.CreateTrunc(words, shapedLike(words, builder.getInt16Ty())),
                                shapedLike(words, builder.getBFloatTy()));
@@ -118,9 +142,11 @@ Value* roundToBfloat(IRBuilder<>& builder, Value* value, bool isSigned, Rounding
   if (value->getType()->getScalarType()->isDoubleTy())
     value = roundToOdd(builder, value);
   Value* bits = builder.CreateBitCast(value, shapedLike(value, builder.getInt32Ty()));
-  Value* rounded = builder.CreateAdd(bits, roundingBias(builder, bits, mode));
-  Value* quieted = builder.CreateOr(bits, 0x400000);
-  Value* result = builder.CreateSelect(builder.CreateFCmpUNO(value, value), quieted, rounded);
+  Value* result = builder.CreateAdd(bits, roundingBias(builder, bits, mode));
+  const bool isQuiet = !arithmeticOperands(value).empty();
+  if (!isQuiet || !hasShortNans(value))
+    result = builder.CreateSelect(builder.CreateFCmpUNO(value, value),
+                                  isQuiet ? bits : builder.CreateOr(bits, 0x400000), result);
   return fromLowHalf(builder, builder.CreateLShr(result, 16));
 }
 

@@ -88,6 +88,9 @@ bool isProvided(const Function& function) {
 
 void findBadCalls(const Function& function, std::set<std::string>& faults) {
   for (const Instruction& instruction : instructions(function)) {
+    if (const auto* array = dyn_cast<AllocaInst>(&instruction); array && !array->isStaticAlloca())
+      faults.insert(quotedName(function) +
+                    " allocates private memory at run time, as with __builtin_alloca");
     const auto* call = dyn_cast<CallBase>(&instruction);
     if (!call)
       continue;
