@@ -337,6 +337,30 @@ TEST(SharedMachine, AllocationsStopAtTheDeviceMemorySize) {
   EXPECT_TRUE(newBuffer(each));
 }
 
+TEST(SharedMachine, AnAllocationWaitsForMemoryThatCommandsStillHold) {
+  const auto total = query<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_GLOBAL_MEM_SIZE);
+  const std::function<void()> nap = [] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  };
+  auto useAndRelease = [](const Memory& buffer) {
+    enqueue(clEnqueueCopyBuffer, {}, queue(), buffer.get(), buffer.get(), 0, 1, 1);
+  };
+  enqueueCall(queue(), nap);
+  for (int i = 0; i < 20; ++i)
+    useAndRelease(newBuffer(total / 8));
+  check(clFinish(queue()));
+
+  // Commands that wait for the caller will free nothing.
+  const Event gate = newUserEvent();
+  enqueue(clEnqueueBarrierWithWaitList, {gate.get()}, queue());
+  for (int i = 0; i < 7; ++i)
+    useAndRelease(newBuffer(total / 8));
+  EXPECT_CL(refusal(clCreateBuffer, context(), 0, total / 4, nullptr),
+            CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  check(clSetUserEventStatus(gate.get(), CL_COMPLETE));
+  check(clFinish(queue()));
+}
+
 TEST(Trace, IsValidJsonWithBuildsAndCommands) {
   const fs::path file = LANEWISE_BUILD_DIR "/trace of a test.json";
   std::ofstream(file) << "left by an earlier run";

@@ -366,7 +366,7 @@ void answerIdentity(const Device& device, cl_device_info query, const Info& info
   case CL_DEVICE_LINKER_AVAILABLE:
     return info.put<cl_bool>(CL_TRUE);
   case CL_DEVICE_EXTENSIONS:
-    return putNames(info, abi::deviceFeatures().extensions());
+    return info.putText(extensionNames());
   case CL_DEVICE_EXTENSIONS_WITH_VERSION:
     return putNamesAndVersions(info, abi::deviceFeatures().extensions());
   case CL_DEVICE_OPENCL_C_VERSION:

@@ -130,7 +130,7 @@ void* allocateShared(core::Context& context, size_t size, cl_uint alignment,
           "an allocation has 1 to ", core::maxAllocationBytes(), " bytes, not ", size);
   require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "the alignment ", alignment,
           " is not a power of two");
-  return context.sharedMemory.allocate(size, alignment, std::move(traits));
+  return context.sharedMemory.add(context.allocate(size, alignment), std::move(traits));
 }
 
 void freeShared(core::Context& context, void* pointer) {

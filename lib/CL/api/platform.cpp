@@ -29,8 +29,11 @@ cl_name_version nameVersion(std::string_view name, cl_version version) {
   return result;
 }
 
-void putNames(const Info& info, std::span<const abi::Feature> features) {
-  info.putText(joined(features, ' ', [](const abi::Feature& feature) { return feature.name; }));
+const std::string& extensionNames() {
+  static const auto* const names =
+      new std::string(joined(abi::deviceFeatures().extensions(), ' ',
+                             [](const abi::Feature& feature) { return feature.name; }));
+  return *names;
 }
 
 void putNamesAndVersions(const Info& info, std::span<const abi::Feature> features) {
@@ -82,7 +85,7 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
     case CL_PLATFORM_VENDOR:
       return info.putText("Lanewise");
     case CL_PLATFORM_EXTENSIONS:
-      return putNames(info, abi::deviceFeatures().extensions());
+      return info.putText(extensionNames());
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
       return putNamesAndVersions(info, abi::deviceFeatures().extensions());
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:

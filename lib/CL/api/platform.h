@@ -18,7 +18,8 @@ void checkPlatform(cl_platform_id platform);
 void requireCpuType(cl_device_type type);
 
 cl_name_version nameVersion(std::string_view name, cl_version version);
-void putNames(const Info& info, std::span<const abi::Feature> features);
+/// Made once, since some clients ask for it at every launch.
+const std::string& extensionNames();
 void putNamesAndVersions(const Info& info, std::span<const abi::Feature> features);
 
 } // namespace lanewise::api

@@ -65,6 +65,10 @@ public:
     return device;
   }
 
+  /// Allocates memory for the application. One that runs ahead of its queues may have released
+  /// plenty that commands still hold, so this throws std::bad_alloc only when none is left to run.
+  exec::Allocation allocate(size_t size, size_t alignment = 0);
+
   /// Passes a message to the application's callback, if it gave one.
   void notify(const char* message) const {
     if (notify_)
@@ -84,6 +88,8 @@ public:
   exec::Mutex schedule;
   /// Guarded by `schedule`.
   std::vector<Queue*> queues;
+  /// The commands that are ready or running. Guarded by `schedule`.
+  size_t activeCommands = 0;
 
 private:
   Notify notify_;

@@ -62,8 +62,10 @@ private:
 };
 
 void ReadyList::unblock(Command& command) {
-  if (--command.obstacles_ == 0)
-    *std::exchange(end_, &command.nextReady_) = &command;
+  if (--command.obstacles_ != 0)
+    return;
+  ++command.context().activeCommands;
+  *std::exchange(end_, &command.nextReady_) = &command;
 }
 
 Command* ReadyList::submitOthers() {

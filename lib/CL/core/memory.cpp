@@ -29,7 +29,7 @@ Memory::Memory(Context& context, cl_mem_object_type type, Request request, size_
     data_ = static_cast<std::byte*>(request_.hostPointer);
   } else {
     try {
-      storage_ = exec::Allocation(size);
+      storage_ = context.allocate(size);
     } catch (const std::bad_alloc&) {
       fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no memory for ", size, " more bytes");
     }

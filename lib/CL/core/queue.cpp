@@ -76,10 +76,12 @@ bool Queue::insert(Command& command, std::span<const cl_event> waitList) {
   if (isBarrier && !inOrder())
     barrier_ = &command;
   command.hold();
+  context_->activeCommands += command.obstacles_ == 0;
   return command.obstacles_ == 0;
 }
 
 void Queue::remove(Command& command, ReadyList& ready) {
+  --context_->activeCommands;
   (command.earlier_ ? command.earlier_->later_ : oldest_) = command.later_;
   (command.later_ ? command.later_->earlier_ : newest_) = command.earlier_;
   if (barrier_ == &command)

@@ -2,8 +2,8 @@
 
 namespace lanewise::core {
 
-void* SharedMemory::allocate(size_t size, size_t alignment, Traits traits) {
-  Entry entry{exec::Allocation(size, alignment), std::move(traits)};
+void* SharedMemory::add(exec::Allocation memory, Traits traits) {
+  Entry entry{std::move(memory), std::move(traits)};
   void* const base = entry.memory.data();
   const std::lock_guard lock(mutex_);
   entries_.emplace(base, std::move(entry));

@@ -25,7 +25,8 @@ public:
     Traits traits;
   };
 
-  void* allocate(size_t size, size_t alignment, Traits traits);
+  /// Returns the address.
+  void* add(exec::Allocation memory, Traits traits);
   /// Gives up the allocation that starts at `base`. The result is empty if there is none.
   exec::Allocation take(void* base);
   /// The allocation that holds `address`, if one does.

@@ -306,10 +306,18 @@ void Pool::recruit(Lock& lock, unsigned wanted) noexcept {
   std::array<Worker*, fanOut> called{};
   size_t count = 0;
   if (hasOffers()) {
-    while (searching_ < wanted && awake_ < awakeLimit() && (called[count] = restingWorker()))
-      rouse(*called[count++]);
-    if (searching_ == 0 && !watcher_ && awake_ < threads_ && (watcher_ = restingWorker()))
-      called[count++] = watcher_;
+    while (searching_ < wanted && awake_ < awakeLimit()) {
+      Worker* const worker = restingWorker();
+      if (!worker)
+        break;
+      rouse(*worker);
+      called[count++] = worker;
+    }
+    if (searching_ == 0 && !watcher_ && awake_ < threads_) {
+      watcher_ = restingWorker();
+      if (watcher_)
+        called[count++] = watcher_;
+    }
   }
   lock.unlock();
   for (Worker* worker : std::span(called).first(count))
