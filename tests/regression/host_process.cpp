@@ -329,9 +329,9 @@ TEST(SharedMachine, RunningOutOfMemoryIsAnErrorCode) {
 TEST(SharedMachine, AllocationsStopAtTheDeviceMemorySize) {
   const auto total = query<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_GLOBAL_MEM_SIZE);
   const size_t each = total / 16 + 1;
-  std::vector<Memory> buffers;
-  for (int i = 0; i < 15; ++i)
-    buffers.push_back(newBuffer(each));
+  std::vector<Memory> buffers(15);
+  for (Memory& buffer : buffers)
+    buffer = newBuffer(each);
   EXPECT_CL(refusal(clCreateBuffer, context(), 0, each, nullptr), CL_MEM_OBJECT_ALLOCATION_FAILURE);
   buffers.pop_back();
   EXPECT_TRUE(newBuffer(each));
