@@ -10,7 +10,17 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-enum class When { Always, Optimizing, Modest, Scalar, ScalarOptimizing, Fast };
+enum class When {
+  Always,
+  Optimizing,
+  /// Optimising, and the function is small enough for passes that are not linear in its size.
+  Modest,
+  /// The form is one lane wide.
+  Scalar,
+  ScalarModest,
+  /// The form is the fast one.
+  Fast
+};
 
 struct Step {
   Stage stage;
@@ -42,12 +52,13 @@ constexpr Step steps[] = {
 
     {Stage::Chunk, When::Always, "create-chunk", createChunk},
     {Stage::Chunk, When::Optimizing, "structure-control-flow", structureControlFlow},
+    {Stage::Chunk, When::Optimizing, "outline-retry-loops", outlineRetryLoops},
     {Stage::Chunk, When::Optimizing, "separate-inductions", separateInductions},
 
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
      "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},
-    {Stage::Bind, When::ScalarOptimizing, "early-cse," COMBINE ",loop-vectorize,simplifycfg"},
+    {Stage::Bind, When::ScalarModest, "early-cse," COMBINE ",loop-vectorize,simplifycfg"},
     {Stage::Bind, When::Scalar, "place-private-memory", placePrivateMemory},
 
     {Stage::Vectorize, When::Always, "split-memory-operations", splitMemoryOperations},
@@ -60,6 +71,8 @@ constexpr Step steps[] = {
     {Stage::Vectorize, When::Optimizing, "merge-accesses", mergeAccesses},
     {Stage::Vectorize, When::Optimizing, "speculate", speculate},
     {Stage::Vectorize, When::Fast, "version-all-on", versionAllOn},
+    // Versioning reorders blocks, which decides what comes after an effect.
+    {Stage::Vectorize, When::Fast, "speculate", speculate},
     {Stage::Vectorize, When::Fast, "prefetch-grid-strides", prefetchGridStrides},
     {Stage::Vectorize, When::Always, "linearize", linearize},
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
@@ -71,7 +84,7 @@ constexpr Step steps[] = {
 
     {Stage::Rows, When::Fast, "interleave-rows", interleaveRows},
 
-    {Stage::Finish, When::Always, "unlock-local-atomics", unlockLocalAtomics},
+    {Stage::Finish, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
     {Stage::Finish, When::Optimizing, "sroa,early-cse,simplifycfg"},
     {Stage::Finish, When::Modest, COMBINE},
     {Stage::Finish, When::Modest, "hide-divisions", hideDivisions},
@@ -90,7 +103,7 @@ bool applies(When when, const KernelState& state) {
     return state.optimize && state.function->getInstructionCount() < 2 * hugeFunction;
   case When::Scalar:
     return state.form.width == 1;
-  case When::ScalarOptimizing:
+  case When::ScalarModest:
     return applies(When::Scalar, state) && applies(When::Modest, state);
   case When::Fast:
     return state.form.smallRange;

@@ -94,6 +94,24 @@ INSTANTIATE_TEST_SUITE_P(Forms, Barriers,
                          testing::Values(std::tuple("", 128), std::tuple("", 37),
                                          std::tuple("-cl-opt-disable", 5)));
 
+TEST(LocalMemory, KeepsMaskedStoresOfRowsWhoseVectorsOverlap) {
+  const Program program = build(R"(
+    kernel void edges(global int* out, global const int* in) {
+      local int tile[80];
+      int x = get_local_id(0), y = get_local_id(1);
+      if (x >= 12)
+        tile[4 * y + x] = y * in[x];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(1) * 16 + x] = tile[12 + 4 * y + x % 4];
+    })");
+  std::vector<int> in(16);
+  std::iota(in.begin(), in.end(), 0);
+  std::vector<int> out(16 * 512);
+  run(program, "edges", {{16, 512}, {16, 16}}, out, in);
+  for (int at = 0; at < std::ssize(out); ++at)
+    ASSERT_EQ(out[at], at / 16 % 16 * (12 + at % 4)) << at;
+}
+
 TEST(TiledProduct, MatchesTheHostOnSizesThatTilesDoNotDivide) {
   const Program program = build(R"(
     kernel void product(global int* c, global const int* a, global const int* b, int n) {

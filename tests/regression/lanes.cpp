@@ -177,6 +177,22 @@ TEST(Atomics, SpinLockDoesNotWaitForItsOwnVector) {
   EXPECT_EQ(words[1], 1024);
 }
 
+TEST(Atomics, RetryLoopsAddEveryLanesValue) {
+  const Program program = build(R"(
+    kernel void sum(volatile global uint* total, global float* seen) {
+      uint old;
+      do
+        old = *total;
+      while (atomic_cmpxchg(total, old, as_uint(as_float(old) + 1)) != old);
+      seen[(int)as_float(old)] += 1;
+    })");
+  std::vector<float> total(1);
+  std::vector<float> seen(5000);
+  run(program, "sum", {{5000}, {100}}, total, seen);
+  EXPECT_EQ(total[0], 5000);
+  EXPECT_EQ(seen, std::vector<float>(5000, 1));
+}
+
 TEST(Atomics, OnOneCounterGiveEachLaneItsOwnTicket) {
   const Program program = build(R"(
     kernel void draw(global int* tickets, global int* counter) {

@@ -9,6 +9,9 @@ namespace lanewise::compiler {
 /// From this many instructions on, the time to compile a function matters more than its speed.
 inline constexpr unsigned hugeFunction = 6000;
 
+/// Marks a masked store whose inactive lanes may read their words and write them back.
+inline constexpr llvm::StringLiteral overhangMetadata = "lanewise.overhang";
+
 void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
 void checkBounds(KernelState& state);
@@ -18,10 +21,11 @@ void guideUnrolling(KernelState& state);
 void splitMemoryOperations(KernelState& state);
 void scalarizeVectors(KernelState& state);
 void structureControlFlow(KernelState& state);
+void outlineRetryLoops(KernelState& state);
 
 void hideDivisions(KernelState& state);
 void lowerDivision(KernelState& state);
-void unlockLocalAtomics(KernelState& state);
+void simplifyLocalAccesses(KernelState& state);
 void shortenLiveRanges(KernelState& state);
 
 } // namespace lanewise::compiler

@@ -4,6 +4,7 @@
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/workgroup/chunk.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -44,6 +45,14 @@ DenseSet<const Instruction*> instructionsAfterEffects(const ShapeAnalysis& shape
     afterMaskedEffect |= after && !shapes.leaderOf(block)->isEntryBlock();
   }
   return late;
+}
+
+bool precedesAllEffects(const BasicBlock& block) {
+  const SmallPtrSet<const BasicBlock*, 16> earlier(from_range, inverse_depth_first(&block));
+  const SmallPtrSet<const BasicBlock*, 16> later(from_range, depth_first(&block));
+  return all_of(*block.getParent(), [&](const BasicBlock& other) {
+    return (later.contains(&other) && !earlier.contains(&other)) || none_of(other, hasEffect);
+  });
 }
 
 } // namespace lanewise::compiler

@@ -80,8 +80,9 @@ void speculate(KernelState& state) {
     return;
   Function& function = *state.function;
   SetVector<Instruction*> chosen = steeringInstructions(BlockOrder(function));
-  for (Instruction* instruction : chosen)
-    instruction->setMetadata(speculatedMetadata, MDNode::get(function.getContext(), {}));
+  MDNode* mark = MDNode::get(function.getContext(), {});
+  for (Instruction& instruction : instructions(function))
+    instruction.setMetadata(speculatedMetadata, chosen.contains(&instruction) ? mark : nullptr);
 
   // Each guess that is withdrawn can make a branch divergent, and so rule out others.
   for (bool changed = true; changed;) {

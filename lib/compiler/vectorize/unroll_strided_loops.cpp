@@ -67,7 +67,7 @@ void unrollStridedLoops(KernelState& state) {
   bool marked = false;
   {
     const ShapeAnalysis shapes(*state.function, state.form.width);
-    const DenseSet<const Instruction*> late = instructionsAfterEffects(shapes);
+
     for (Loop* loop : shapes.order().loops().getLoopsInPreorder()) {
       if (loop->getNumBlocks() != 1 || loop->getHeader()->size() > largestBody ||
           shapes.isDivergent(loop))
@@ -75,7 +75,7 @@ void unrollStridedLoops(KernelState& state) {
       const unsigned count = unrollCount(*loop, shapes);
       if (count < 2)
         continue;
-      if (state.form.speculative && !late.contains(loop->getLoopPreheader()->getTerminator()))
+      if (state.form.speculative && precedesAllEffects(*loop->getLoopPreheader()))
         ruleOutWraps(*loop);
       addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
       marked = true;

@@ -1,6 +1,7 @@
 // Emits loads and stores in the cheapest way that their address's shape allows: as one scalar, as
 // whole vectors, as a vector with gaps, lane by lane, or as a gather or scatter.
 // An inactive lane never touches memory that anyone else can see.
+#include "compiler/lower/kernel_passes.h"
 #include "compiler/primitives.h"
 #include "compiler/target.h"
 #include "compiler/vectorize/wideners.h"
@@ -289,9 +290,8 @@ private:
       return nullptr;
     };
     if (active && mayOverhang()) {
-      Value* old = builder_.CreateAlignedLoad(vector->getType(), address, alignment_);
-      vector = builder_.CreateSelect(lanes_.spread(active, count_), vector, old);
-      storeWhole();
+      builder_.CreateMaskedStore(vector, address, alignment_, lanes_.spread(active, count_))
+          ->setMetadata(overhangMetadata, MDNode::get(builder_.getContext(), {}));
       return;
     }
     if (!active || !hasMaskedAccess()) {

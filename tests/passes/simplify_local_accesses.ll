@@ -1,4 +1,4 @@
-; RUN: lanewise-opt --run=unlock-local-atomics %s | FileCheck %s
+; RUN: lanewise-opt --run=simplify-local-accesses %s | FileCheck %s
 
 ; CHECK: load i32, ptr addrspace(3) %local
 ; CHECK: store i32 %{{.*}}, ptr addrspace(3) %local
