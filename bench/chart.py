@@ -21,9 +21,9 @@ def draw_ratios(ratios: dict[str, float]) -> str:
     def text(x: float, y: float, anchor: str, content: str) -> str:
         return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(content)}</text>'
 
+    size = f'width="{LABEL_WIDTH + PLOT_WIDTH + 50}" height="{bottom + 8}"'
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{LABEL_WIDTH + PLOT_WIDTH + 50}" '
-        f'height="{bottom + 8}" font-family="sans-serif" font-size="11">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">',
         '<rect width="100%" height="100%" fill="white"/>',
         text(LABEL_WIDTH, 16, "start", "Speed of Lanewise over the better peer on each kernel"),
     ]

@@ -40,9 +40,6 @@ def measure(source: Path, rounds: int, duration: float) -> Result:
     return result
 
 
- + " | ".join(cells) + " |"
-
-
 def describe(result: Result, bandwidth: float) -> str:
     saturated = result.buffer_bytes / result.seconds[LANEWISE] >= SATURATED * bandwidth
     return table_row(
@@ -58,12 +55,12 @@ def summarize(results: list[Result], bandwidth: float) -> list[str]:
         for peer in PEERS
     ]
     ratios = [result.speedup_over_best() for result in results]
+    means.append(f"{statistics.geometric_mean(ratios):.2f}x the better peer on each kernel")
     return [
         "",
         f"\\* At {SATURATED:.0%} or more of the memory bandwidth, {bandwidth / 1e9:.1f} GB/s.",
         "",
-        f"Geometric mean: {', '.join(means)}, {statistics.geometric_mean(ratios):.2f}x the better "
-        f"peer on each kernel. Lowest: {min(ratios):.2f}x.",
+        f"Geometric mean: {', '.join(means)}. Lowest: {min(ratios):.2f}x.",
     ]
 
 

@@ -2,6 +2,11 @@
 
 set(LANEWISE_DEPS "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "The folder that scripts/setup filled")
 
+# Look again when scripts/setup has added to it.
+if(EXISTS ${LANEWISE_DEPS})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${LANEWISE_DEPS})
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2)

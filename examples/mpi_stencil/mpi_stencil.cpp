@@ -65,7 +65,8 @@ uint64_t simulate(cl_device_id device, int rank, int ranks) {
   cl_kernel heat = clCreateKernel(program, "heat", &status);
   cl_kernel diffuse = clCreateKernel(program, "diffuse", &status);
   auto allocate = [&] {
-    return static_cast<Bfloat16*>(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof(Bfloat16) * (ownRows + 2) * columns, 0));
+    return static_cast<Bfloat16*>(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER,
+                                             sizeof(Bfloat16) * (ownRows + 2) * columns, 0));
   };
   Bfloat16* grid = allocate();
   Bfloat16* next = allocate();

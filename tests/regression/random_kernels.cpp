@@ -27,13 +27,9 @@ cl_ulong farMemory() {
 }
 
 /// Full and partial vectors, narrow groups, offsets, and a last group that is smaller.
-const std::vector<Range> ranges{{{512}, {128}},
-                                {{64, 8}, {16, 4}, {0, 3}},
-                                {{300}, {100}, {5}},
-                                {{512, 2}, {256, 1}},
-                                {{12, 32}, {3, 16}},
-                                {{203, 3}, {32, 2}, {7, 1}},
-                                {{40, 16}, {8, 8}}};
+const std::vector<Range> ranges{
+    {{512}, {128}},      {{64, 8}, {16, 4}, {0, 3}},  {{300}, {100}, {5}}, {{512, 2}, {256, 1}},
+    {{12, 32}, {3, 16}}, {{203, 3}, {32, 2}, {7, 1}}, {{40, 16}, {8, 8}}};
 
 std::vector<cl_uint> resultOf(const Program& program, const Range& range, uint32_t seed) {
   static const cl_ulong far = farMemory();
@@ -74,7 +70,8 @@ TEST_P(RandomKernel, VectorCodeMatchesScalarCode) {
 auto seeds() {
   const char* chosen = std::getenv("LANEWISE_TEST_SEEDS");
   const std::string text = chosen ? chosen : "0-59";
-  return testing::Range<uint32_t>(std::stoul(text), std::stoul(text.substr(text.find('-') + 1)) + 1);
+  return testing::Range<uint32_t>(std::stoul(text),
+                                  std::stoul(text.substr(text.find('-') + 1)) + 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernel, seeds(), testing::PrintToStringParamName());

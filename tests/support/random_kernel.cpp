@@ -148,11 +148,16 @@ const Rule statements{
      "((global uint4*)(out + 8 * items))[item] = q;",
      "atomic_add(&counters[$E & 31], $E);",
      "atomic_max(&counters[32 + ($U & 31)], $E);",
- "for (uint k$# = 0; k$# < ($U & 15); ++k$#) $V += in[k$# * 100 + gx] * in[gy * 20 + k$#];",
- "for (int k$# = 0; k$# < (int)($U & 15); ++k$#) $V = $V * 3 + in[(int)gx * (int)(u0 & 63) + k$#];",
- "for (int k$# = gx; k$# < 2000; k$# += get_global_size(0)) $V += in[k$#];",
- "$V += in[4 * (ulong)item + 1] - in[4 * (ulong)item] * in[4 * (ulong)item + 2];",
- "out[2 * items + 2 * (ulong)item + 1] = $E; out[2 * items + 2 * (ulong)item] = $V;"}};
+     "for (uint k$# = 0; k$# < ($U & 15); ++k$#) $V += in[k$# * 100 + gx] * in[gy * 20 + k$#];",
+     "for (int k$# = 0; k$# < (int)($U & 15); ++k$#) $V = $V * 3 + in[(int)gx * (int)(u0 & 63) + "
+     "k$#];",
+     "for (int k$# = gx; k$# < 2000; k$# += get_global_size(0)) $V += in[k$#];",
+     "$V += in[4 * (ulong)item + 1] - in[4 * (ulong)item] * in[4 * (ulong)item + 2];",
+     "out[2 * items + 2 * (ulong)item + 1] = $E; out[2 * items + 2 * (ulong)item] = $V;"}};
+
+/// The choices of `statements` that contain other statements.
+constexpr size_t firstCompound = 5;
+constexpr size_t compoundCount = 15;
 
 const Rule together{
     1,
@@ -239,10 +244,11 @@ private:
 
   std::string expandSymbol(char symbol, unsigned statementDepth, unsigned expressionDepth) {
     auto statement = [&](const Rule& rule) {
-      // The first choices are few, so favour the compound ones while there is depth to spare.
+      // Favour control flow while there is depth to spare.
       const bool compound = &rule == &statements && statementDepth < 3 && random_() % 2 == 0;
-      const std::string_view choice =
-          compound ? rule.choices[5 + random_() % 15] : pick(rule, statementDepth > 4);
+      const std::string_view choice = compound
+                                          ? rule.choices[firstCompound + random_() % compoundCount]
+                                          : pick(rule, statementDepth > 4);
       return expand(choice, statementDepth + 1, 0) + "\n";
     };
     auto expression = [&](const Rule& rule) {
@@ -296,7 +302,10 @@ std::string randomKernel(uint32_t seed) {
     source += withBarriers;
   // Shallow kernels are the ones that get the widest vectors, and several rows.
   const bool shallow = seed % 2 == 0;
-  source += Expander(seed).expand(seed % 3 == 2 ? "\n$B $B" : shallow ? "\n$S $S if ($A < $U) { $S }" : "\n$S $S $S", shallow ? 3 : 0, 0);
+  source += Expander(seed).expand(seed % 3 == 2 ? "\n$B $B"
+                                  : shallow     ? "\n$S $S if ($A < $U) { $S }"
+                                                : "\n$S $S $S",
+                                  shallow ? 3 : 0, 0);
   return source += epilogue;
 }
 

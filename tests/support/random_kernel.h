@@ -11,9 +11,9 @@ namespace lanewise::test {
 ///   kernel void random_kernel(global uint* out, global uint* counters, global const uint* in,
 ///                             ulong far, uint u0, uint u1)
 ///
-/// `out` has `outputsPerItem` words for each work-item, `counters` has 64 and `in` has `inputWords`.
-/// `far` is the address of bytes that can be read at any `int` or `uint` offset. Groups have at most
-/// 256 work-items.
+/// `out` has `outputsPerItem` words for each work-item, `counters` has 64 and `in` has
+/// `inputWords`. `far` is the address of bytes that can be read at any `int` or `uint` offset.
+/// Groups have at most 256 work-items.
 std::string randomKernel(uint32_t seed);
 
 inline constexpr size_t outputsPerItem = 16;

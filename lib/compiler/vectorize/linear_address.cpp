@@ -19,17 +19,20 @@ bool distributes(const Instruction& operation, Extension extension) {
     return disjoint->isDisjoint();
   return isa<OverflowingBinaryOperator>(operation) &&
          (extension == Extension::None ||
-          (extension == Extension::Signed ? operation.hasNoSignedWrap() : operation.hasNoUnsignedWrap()));
+          (extension == Extension::Signed ? operation.hasNoSignedWrap()
+                                          : operation.hasNoUnsignedWrap()));
 }
 
 int64_t extended(const APInt& value, Extension extension) {
   return extension == Extension::Unsigned ? value.getZExtValue() : value.getSExtValue();
 }
 
-void add(LinearAddress& address, const Value* value, Extension extension, uint64_t factor, unsigned depth) {
+void add(LinearAddress& address, const Value* value, Extension extension, uint64_t factor,
+         unsigned depth) {
   const APInt* constant = nullptr;
   if (match(value, m_APInt(constant))) {
-    address.offset = static_cast<uint64_t>(address.offset) + factor * extended(*constant, extension);
+    address.offset =
+        static_cast<uint64_t>(address.offset) + factor * extended(*constant, extension);
     return;
   }
   const auto* operation = depth < 8 ? dyn_cast<Instruction>(value) : nullptr;

@@ -1,4 +1,5 @@
-// Gives code under a guard such as `i < n` a copy without a mask, for chunks in which all lanes agree.
+// Gives code under a guard such as `i < n` a copy without a mask, for chunks in which all lanes
+// agree.
 //
 // This serves where a chunk can't give up: after an effect, or in a kernel with barriers. A branch
 // whose condition is guessed to be uniform first asks __lw_surely, and goes to a copy of what it
@@ -41,7 +42,7 @@ void copyBlocks(ArrayRef<BasicBlock*> blocks, ValueToValueMapTy& copies) {
           phi.addIncoming(mapped(copies, phi.getIncomingValueForBlock(block)), copy);
 }
 
-/// Makes `branch` go to `target` first if its condition surely leads to successor `side`. 
+/// Makes `branch` go to `target` first if its condition surely leads to successor `side`.
 void testFirst(BranchInst& branch, unsigned side, BasicBlock* target) {
   BasicBlock* block = branch.getParent();
   BasicBlock* rest = block->splitBasicBlock(&branch, "mixed");
@@ -65,8 +66,8 @@ public:
         continue;
       Loop* loop = shapes_.order().loops().getLoopFor(block);
       if (loop && loop->isLoopExiting(block)) {
-        if (loop->getExitingBlock() == loop->getLoopLatch() && runsForAll(loop->getLoopPreheader()) &&
-            reserve(loop->getBlocks()))
+        if (loop->getExitingBlock() == loop->getLoopLatch() &&
+            runsForAll(loop->getLoopPreheader()) && reserve(loop->getBlocks()))
           changes.emplace_back([loop, branch] { versionLoop(*loop, *branch); });
       } else if (runsForAll(block)) {
         std::array<Blocks, 2> guarded{guardedBy(*branch, 0), guardedBy(*branch, 1)};
@@ -147,7 +148,8 @@ private:
     copiedHeader->replacePhiUsesWith(copiedLatch->getParent(), repeating);
     copiedLatch->setSuccessor(side, header);
     for (PHINode& phi : header->phis()) {
-      phi.addIncoming(mapped(copies, phi.getIncomingValueForBlock(latch.getParent())), copiedLatch->getParent());
+      phi.addIncoming(mapped(copies, phi.getIncomingValueForBlock(latch.getParent())),
+                      copiedLatch->getParent());
       phi.removeIncomingValue(preheader);
     }
   }
@@ -162,7 +164,8 @@ private:
 
 void versionAllOn(KernelState& state) {
   uint64_t budget = state.function->getInstructionCount() + growthAllowance;
-  for (unsigned round = 0; round < rounds && Versioner(*state.function, state.form.width, budget).run(); ++round)
+  for (unsigned round = 0;
+       round < rounds && Versioner(*state.function, state.form.width, budget).run(); ++round)
     structureControlFlow(state);
 }
 

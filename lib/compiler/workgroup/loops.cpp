@@ -166,13 +166,17 @@ private:
         chunk.sharedOut = sharedOut;
         chunk.state = builder_.CreateLoad(builder_.getPtrTy(), cursor);
         builder_.CreateStore(
-            builder_.CreatePtrAdd(chunk.state, builder_.getInt64(state_.chunk.paddedBytes() * form_.rows)),
+            builder_.CreatePtrAdd(chunk.state,
+                                  builder_.getInt64(state_.chunk.paddedBytes() * form_.rows)),
             cursor);
         auto runInto = [&](Value* result) {
           const auto [function, runsAllRows] = regions.list[index];
- emitLoop(builder_, builder_.getInt64(0), builder_.getInt64(runsAllRows ? 1 : form_.rows), 1, [&](Value* row) {
- builder_.CreateStore(builder_.CreateCall(function, chunk.forRow(builder_, state_, row).list()), result);
- });
+          emitLoop(builder_, builder_.getInt64(0), builder_.getInt64(runsAllRows ? 1 : form_.rows),
+                   1, [&](Value* row) {
+                     builder_.CreateStore(
+                         builder_.CreateCall(function, chunk.forRow(builder_, state_, row).list()),
+                         result);
+                   });
         };
         if (regions.inStep)
           return runInto(next);
