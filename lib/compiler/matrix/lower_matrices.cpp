@@ -158,16 +158,26 @@ private:
 
   Place placeOf(Value* matrix) {
     if (isWidenedAtOnce(matrix))
-      return memoryOf(*cast<Instruction>(matrix));
+      return memoryOf(*cast<Instruction>(matrix), *matrix);
     const TileShape shape(matrix->getType());
     return {tileOf(matrix), builder_.getInt64(shape.bytes() / shape.rows), false};
   }
 
-  Place memoryOf(const Instruction& access) {
-    Value* stride = builder_.CreateZExt(access.getOperand(1), builder_.getInt64Ty());
-    return {builder_.CreateAddrSpaceCast(access.getOperand(0), builder_.getPtrTy()),
-            builder_.CreateMul(stride, builder_.getInt64(constantAt(access, 2))),
-            constantAt(access, 3) != 0};
+  Place memoryOf(const Instruction& access, const Value& matrix) {
+    Value* pointer = access.getOperand(0);
+    Value* stride =
+        builder_.CreateMul(builder_.CreateZExt(access.getOperand(1), builder_.getInt64Ty()),
+                           builder_.getInt64(constantAt(access, 2)));
+    const bool isColumnMajor = constantAt(access, 3) != 0;
+    // The bounds checker doesn't look into routines, so it gets the first and the last byte to
+    // test. Nothing uses these loads, and they go away after it.
+    const TileShape shape(matrix.getType());
+    const unsigned lines = isColumnMajor ? shape.columns : shape.rows;
+    Value* last = builder_.CreateAdd(builder_.CreateMul(stride, builder_.getInt64(lines - 1)),
+                                     builder_.getInt64(shape.bytes() / lines - 1));
+    for (Value* byte : {pointer, builder_.CreatePtrAdd(pointer, last)})
+      builder_.CreateLoad(builder_.getInt8Ty(), byte);
+    return {builder_.CreateAddrSpaceCast(pointer, builder_.getPtrTy()), stride, isColumnMajor};
   }
 
   void transfer(const Value& matrix, const Place& to, const Place& from, Type* widened = nullptr,
@@ -190,10 +200,10 @@ private:
     switch (operationOf(&instruction)) {
     case Operation::Load:
       if (!isWidenedAtOnce(&instruction))
-        transfer(instruction, placeOf(&instruction), memoryOf(instruction));
+        transfer(instruction, placeOf(&instruction), memoryOf(instruction, instruction));
       return nullptr;
     case Operation::Store:
-      transfer(*operand(4), memoryOf(instruction), placeOf(operand(4)));
+      transfer(*operand(4), memoryOf(instruction, *operand(4)), placeOf(operand(4)));
       return nullptr;
     case Operation::Widen:
       transfer(*operand(0), placeOf(&instruction), placeOf(operand(0)), builder_.getFloatTy(),
