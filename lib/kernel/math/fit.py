@@ -41,9 +41,7 @@ def cos(x: Decimal) -> Decimal:
 
 
 def atan(x: Decimal) -> Decimal:
-    return series(
-        x / (1 + x * x), lambda n: 2 * n * x * x / ((2 * n + 1) * (1 + x * x))
-    )
+    return series(x / (1 + x * x), lambda n: 2 * n * x * x / ((2 * n + 1) * (1 + x * x)))
 
 
 def asin(x: Decimal) -> Decimal:
@@ -62,9 +60,7 @@ LN10 = Decimal(10).ln()
 def scaled_erfc(x: Decimal) -> Decimal:
     """exp(x^2) erfc(x), for x >= 0."""
     if x < 6:
-        return (x * x).exp() - series(
-            2 * x / PI.sqrt(), lambda n: 2 * x * x / (2 * n + 1)
-        )
+        return (x * x).exp() - series(2 * x / PI.sqrt(), lambda n: 2 * x * x / (2 * n + 1))
     tail = x
     for n in range(200, 0, -1):
         tail = x + n / (2 * tail)
@@ -170,9 +166,7 @@ def fits(is_double: bool) -> Iterator[Fit]:
 
     # The margins are for the error in choosing the nearest multiple of a period.
     margin = Decimal("1.000001" if is_double else "1.006")
-    yield odd_fit(
-        "sinTerms", "For |x| <= pi/2, sin(x)", pick(4, 8), PI / 2 * margin, sin
-    )
+    yield odd_fit("sinTerms", "For |x| <= pi/2, sin(x)", pick(4, 8), PI / 2 * margin, sin)
     limit = PI / 4 * margin**2
     yield odd_fit("nearSinTerms", "For |x| <= pi/4, sin(x)", pick(3, 6), limit, sin)
     yield Fit(
@@ -239,10 +233,7 @@ def solve(rows: list[list[Decimal]]) -> list[Decimal]:
     for column in range(len(rows)):
         rows[column:] = sorted(rows[column:], key=lambda row: -abs(row[column]))
         pivot = [value / rows[column][column] for value in rows[column]]
-        rows = [
-            [a - row[column] * b for a, b in zip(row, pivot, strict=True)]
-            for row in rows
-        ]
+        rows = [[a - row[column] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
         rows[column] = pivot
     return [row[-1] for row in rows]
 
@@ -260,9 +251,7 @@ def remez(basis: list[list[Decimal]], targets: list[Decimal]) -> list[Decimal]:
     count = len(basis[0]) + 1
     points = [(2 * n + 1) * len(targets) // (2 * count) + 1 for n in range(count)]
     for _ in range(20):
-        *result, _ = solve(
-            [[*basis[p], (-ONE) ** n, targets[p]] for n, p in enumerate(points)]
-        )
+        *result, _ = solve([[*basis[p], (-ONE) ** n, targets[p]] for n, p in enumerate(points)])
         errors = [
             sum((c * b for c, b in zip(result, row, strict=True)), -target)
             for row, target in zip(basis, targets, strict=True)
@@ -281,14 +270,10 @@ def rounded(value: Decimal, bits: int, mode: str = ROUND_HALF_EVEN) -> Decimal:
 
 def coefficients(fit: Fit, bits: int) -> list[Decimal]:
     """Rounds one coefficient at a time. Where they can, the later ones make up for it."""
-    cosines = [
-        Decimal(math.cos(math.pi * (n + 0.5) / GRID_POINTS)) for n in range(GRID_POINTS)
-    ]
+    cosines = [Decimal(math.cos(math.pi * (n + 0.5) / GRID_POINTS)) for n in range(GRID_POINTS)]
     grid = [fit.low + (fit.high - fit.low) * (1 - cosine) / 2 for cosine in cosines]
     weights = [fit.weight(x) for x in grid]
-    basis = [
-        [w * x**n for n in range(fit.terms)] for x, w in zip(grid, weights, strict=True)
-    ]
+    basis = [[w * x**n for n in range(fit.terms)] for x, w in zip(grid, weights, strict=True)]
     rest = [w * fit.function(x) for x, w in zip(grid, weights, strict=True)]
     result: list[Decimal] = []
     exact: list[Decimal] = []
@@ -297,10 +282,7 @@ def coefficients(fit: Fit, bits: int) -> list[Decimal]:
         if power == 0 or fit.low >= 0:
             exact = remez([row[power:] for row in basis], rest)
         result.append(rounded(exact.pop(0), bits))
-        rest = [
-            left - result[-1] * row[power]
-            for left, row in zip(rest, basis, strict=True)
-        ]
+        rest = [left - result[-1] * row[power] for left, row in zip(rest, basis, strict=True)]
     print(f"{fit.name}, {bits} bits: {max(map(abs, rest)) * 2**bits:.3g}")
     return result
 
@@ -310,9 +292,7 @@ def array(name: str, comment: str, values: list[Decimal]) -> str:
     for value in values:
         digits, exponent = float(value).hex().split("p")
         literals.append(f"{digits.rstrip('0').rstrip('.')}p{exponent}")
-    return (
-        f"/// {comment}.\nstatic constant real {name}[] = {{{', '.join(literals)}}};\n"
-    )
+    return f"/// {comment}.\nstatic constant real {name}[] = {{{', '.join(literals)}}};\n"
 
 
 def pieces(value: Decimal, widths: list[int]) -> list[Decimal]:
@@ -332,18 +312,11 @@ def section(is_double: bool) -> str:
         ("piParts", "pi", PI, [bits] * 3),
         ("twoThirdsParts", "2/3", 2 * ONE / 3, [bits] * 2),
     ]
-    text = [
-        array(name, f"Add up to {what}", pieces(x, widths))
-        for name, what, x, widths in sums
-    ]
-    text += [
-        array(fit.name, fit.comment, coefficients(fit, bits)) for fit in fits(is_double)
-    ]
+    text = [array(name, f"Add up to {what}", pieces(x, widths)) for name, what, x, widths in sums]
+    text += [array(fit.name, fit.comment, coefficients(fit, bits)) for fit in fits(is_double)]
     if is_double:
         stirling = [stirling_coefficient(n) for n in range(1, 7)]
-        text.append(
-            array("stirlingTerms", "Stirling's series is P(1 / x^2) / x", stirling)
-        )
+        text.append(array("stirlingTerms", "Stirling's series is P(1 / x^2) / x", stirling))
         with localcontext(prec=400):
             words = [int(2 ** (64 * n) / (8 * atan(ONE))) % 2**64 for n in range(20)]
         text.append(
