@@ -2,6 +2,7 @@
 
 #include "compiler/builtins/link_builtins.h"
 #include "compiler/kernel_compiler.h"
+#include "compiler/lower/flatten_debug_info.h"
 #include "compiler/lower/program_passes.h"
 #include "compiler/matrix/lower_matrices.h"
 #include "compiler/target.h"
@@ -29,12 +30,19 @@ Error analyzeKernels(Module& module, ProgramContext& context) {
 }
 
 constexpr ProgramPass passes[] = {
-    {"remove-unused", removeUnused},       {"check-doubles", checkDoubles},
-    {"describe-kernels", describeKernels}, {"adopt-target", adoptTarget},
-    {"lower-matrices", lowerMatrices},     {"widen-bfloat", widenBfloat},
-    {"link-builtins", linkLibrary},        {"lower-printf", lowerPrintf},
-    {"lower-bfloat", lowerBfloat},         {"check-calls", checkCalls},
-    {"analyze-kernels", analyzeKernels},   {"extract-variables", extractVariables},
+    {"remove-unused", removeUnused},
+    {"check-doubles", checkDoubles},
+    {"describe-kernels", describeKernels},
+    {"adopt-target", adoptTarget},
+    {"flatten-debug-info", flattenDebugInfo},
+    {"lower-matrices", lowerMatrices},
+    {"widen-bfloat", widenBfloat},
+    {"link-builtins", linkLibrary},
+    {"lower-printf", lowerPrintf},
+    {"lower-bfloat", lowerBfloat},
+    {"check-calls", checkCalls},
+    {"analyze-kernels", analyzeKernels},
+    {"extract-variables", extractVariables},
 };
 
 } // namespace

@@ -40,7 +40,7 @@ TEST(Gdb, StopsAtAKernelsLineAndShowsItsVariables) {
       runCommand({"gdb", "-nx", "-batch", "-ex", "set breakpoint pending on", "-ex",
                   "break triple.cl:4 if item == 2", "-ex", "run", "-ex", "info locals", "-ex",
                   "info args", "--args", thisProgram(), "--gtest_filter=Subject.ForGdb"});
-  for (const char* part : {"at triple.cl:4", "tripled = 21", "extra = 100"})
+  for (const char* part : {", triple (values=", "triple.cl:4\n", "tripled = 21", "extra = 100"})
     EXPECT_CONTAINS(gdb.output + gdb.errors, part);
 }
 
