@@ -1,7 +1,6 @@
 # Tests that reach the driver from Julia and Python, which `scripts/setup --tests` installs.
-find_program(LANEWISE_JULIA julia HINTS ${LANEWISE_DEPS}/julia/bin)
-find_program(LANEWISE_CLIENT_PYTHON python3 HINTS ${LANEWISE_DEPS}/python/bin
-             DOC "A Python that has PyOpenCL")
+find_program(LANEWISE_JULIA julia HINTS ${LANEWISE_DEPS}/julia/bin NO_CACHE)
+find_program(LANEWISE_CLIENT_PYTHON python3 HINTS ${LANEWISE_DEPS}/python/bin NO_CACHE)
 
 function(add_client_test name)
   add_test(NAME clients/${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
