@@ -1,9 +1,11 @@
 #include "CL/core/launch.h"
 
+#include "CL/core/bounds_report.h"
 #include "CL/core/recycler.h"
 #include "CL/core/trace.h"
 #include "CL/jit/printf_buffer.h"
 #include "abi/launch_plan.h"
+#include "abi/settings.h"
 
 namespace lanewise::core {
 namespace {
@@ -29,6 +31,10 @@ public:
     if (range.isEmpty())
       return;
 
+    if (abi::settings().checkBounds) {
+      bounds_ = std::make_unique<BoundsReport>(kernel, *arguments_);
+      launch_.bounds = bounds_->record();
+    }
     const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
     const jit::Variant& variant = code.kernel->variantFor(launch_);
     entry_ = variant.entry;
@@ -58,6 +64,8 @@ private:
     });
     if (output)
       output->flush();
+    if (bounds_)
+      bounds_->conclude(*info_);
   }
 
   void discard() noexcept override {
@@ -75,6 +83,7 @@ private:
   uint64_t tiles_ = 0;
   uint64_t scratchBytes_ = 0;
   std::optional<Kernel::Snapshot> arguments_;
+  std::unique_ptr<BoundsReport> bounds_;
 };
 
 void checkLocalSize(const abi::KernelInfo& kernel, const abi::Launch& launch, bool isEmpty) {
