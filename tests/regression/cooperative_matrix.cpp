@@ -247,6 +247,21 @@ TEST(Memory, EachSubGroupHasItsOwnTilesAcrossABarrier) {
               tabulate<uint32_t>(256, [](size_t i) { return 2 * i; }));
 }
 
+// Runs only under LANEWISE_CHECK=bounds.
+TEST(Bounds, CoverTheLastLineOfATile) {
+  const Program program = MatrixKernel{{"i32", "i32", "i32", "i32"}, R"(
+    %x = OpCooperativeMatrixLoadKHR %i32_8x16_C %a %c1 %c10
+    OpCooperativeMatrixStoreKHR %out %x %c0 %c20)"}
+                              .build();
+  const auto runWith = [&](size_t inputs, size_t outputs) {
+    const Integers input(inputs);
+    run(program, "k", oneSubGroup, input, input, input, Integers(outputs));
+  };
+  EXPECT_NO_THROW(runWith(158, 156));
+  EXPECT_THROW(runWith(157, 156), std::runtime_error);
+  EXPECT_THROW(runWith(158, 155), std::runtime_error);
+}
+
 TEST(Components, BelongToOneWorkItemEach) {
   // Each work-item counts its components in %b, and adds 1000 to the odd ones through a pointer.
   const string body = R"(

@@ -56,7 +56,7 @@ public:
     for (std::string word; words >> word;)
       if (word[0] == '%' && seen_.insert(word).second)
         if (const std::string definition = definitionOf(word.substr(1)); !definition.empty())
-          add(word + " = " + definition);
+          add(word.append(" = ").append(definition));
   }
 
   std::string text;
@@ -98,7 +98,7 @@ Program MatrixKernel::program() const {
   for (size_t index = 0; const std::string name : {"%a", "%b", "%c", "%out"}) {
     const std::string type = " %global_" + pointees[index++];
     signature += type;
-    kernel += name + " = OpFunctionParameter" + type + "\n";
+    kernel.append(name).append(" = OpFunctionParameter").append(type).append("\n");
   }
   kernel += "%start = OpLabel\n%wideId = OpLoad %i64 %linearId\n%id = OpUConvert %i32 %wideId\n" +
             body + "\nOpReturn\nOpFunctionEnd\n";
