@@ -10,6 +10,7 @@
 
 #include <dlfcn.h>
 
+#include <functional>
 #include <iostream>
 
 using namespace lanewise;
@@ -40,25 +41,39 @@ kernel void widen(global const T* y, global float* out) {
   out[get_global_id(0)] = (float)y[get_global_id(0)];
 })";
 
+/// Checks the axpy of one type, and returns a function that runs it again.
 template <typename Bits>
-double timeAxpy(const std::string& type) {
+std::function<void(float)> prepareAxpy(const std::string& type) {
   constexpr size_t count = 1 << 26;
-  const test::Program program = test::build(axpySource, "-cl-std=CL3.0 -DT=" + type);
+  const auto program =
+      std::make_shared<test::Program>(test::build(axpySource, "-cl-std=CL3.0 -DT=" + type));
   const Matrix x = zeros<Bits>(1, count);
   const Matrix y = zeros<Bits>(1, count);
-  const auto axpy = [&](float a) {
-    test::run(program, "axpy", {{count}}, a, x.memory(), y.memory());
-  };
-  test::run(program, "prepare", {{count}}, x.memory(), y.memory());
+  auto axpy = [=](float a) { test::run(*program, "axpy", {{count}}, a, x.memory(), y.memory()); };
+  test::run(*program, "prepare", {{count}}, x.memory(), y.memory());
   axpy(3);
   std::vector<float> result(count);
-  test::run(program, "widen", {{count}}, y.memory(), result);
+  test::run(*program, "widen", {{count}}, y.memory(), result);
   bool isRight = true;
   for (size_t i = 0; i < count; ++i)
     isRight &= result[i] == float(3 * (i % 31) + i % 101);
   requireRight(isRight, type + " axpy");
-  float a = 3;
-  return bench::medianSeconds(secondsEach, [&] { axpy(a = -a); });
+  return axpy;
+}
+
+/// The types take turns, so that a change in the machine's load affects them alike.
+void compareAxpy() {
+  constexpr size_t turns = 31;
+  const std::array kernels{prepareAxpy<uint16_t>("__bf16"), prepareAxpy<uint16_t>("half"),
+                           prepareAxpy<float>("float")};
+  std::array<std::vector<double>, 3> times;
+  for (size_t turn = 0; turn < turns; ++turn)
+    for (size_t type = 0; type < kernels.size(); ++type)
+      times[type].push_back(bench::secondsOf([&] { kernels[type](turn % 2 == 0 ? -3 : 3); }));
+  for (std::vector<double>& each : times) {
+    std::ranges::sort(each);
+    std::cout << each[turns / 2] << ' ';
+  }
 }
 
 double rateOfMatrixVector(const char* folder) {
@@ -142,8 +157,7 @@ void compareMultiply(const char* folder, const char* library) {
 int main(int argumentCount, char** arguments) try {
   const std::string mode = argumentCount > 1 ? arguments[1] : "";
   if (mode == "axpy" && argumentCount == 2)
-    std::cout << timeAxpy<uint16_t>("__bf16") << ' ' << timeAxpy<uint16_t>("half") << ' '
-              << timeAxpy<float>("float");
+    compareAxpy();
   else if (mode == "matrix-vector" && argumentCount == 3)
     std::cout << rateOfMatrixVector(arguments[2]);
   else if (mode == "multiply" && argumentCount == 4)
