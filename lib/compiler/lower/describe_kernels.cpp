@@ -2,6 +2,7 @@
 #include "abi/launch.h"
 #include "abi/spirv_module.h"
 #include "compiler/lower/program_passes.h"
+#include "compiler/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -71,14 +72,14 @@ bool classify(const Argument& argument, abi::ArgumentInfo& info) {
   }
   if (argument.hasByValAttr() || !argument.getType()->isPointerTy())
     return true;
-  switch (SpirSpace(argument.getType()->getPointerAddressSpace())) {
-  case SpirSpace::Global:
+  switch (argument.getType()->getPointerAddressSpace()) {
+  case GlobalSpace:
     info.kind = ArgumentKind::Global;
     return true;
-  case SpirSpace::Constant:
+  case ConstantSpace:
     info.kind = ArgumentKind::Constant;
     return true;
-  case SpirSpace::Local:
+  case LocalSpace:
     info.kind = ArgumentKind::Local;
     return true;
   default:

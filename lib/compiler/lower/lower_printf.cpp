@@ -2,6 +2,7 @@
 // itself gains no private array and a vectorised one just repeats the call for each active lane.
 #include "abi/printf_call.h"
 #include "compiler/lower/program_passes.h"
+#include "compiler/primitives.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
@@ -68,8 +69,8 @@ Function* makePacker(Module& module, FunctionType* type) {
 FunctionCallee declareHost(Module& module) {
   if (Function* known = module.getFunction("__lw_host"))
     return known;
-  FunctionCallee host = module.getOrInsertFunction(
-      "__lw_host", PointerType::get(module.getContext(), unsigned(SpirSpace::Generic)));
+  FunctionCallee host =
+      module.getOrInsertFunction("__lw_host", PointerType::get(module.getContext(), GenericSpace));
   auto* function = cast<Function>(host.getCallee());
   function->setDoesNotAccessMemory();
   function->setDoesNotThrow();

@@ -9,9 +9,6 @@ class Function;
 
 namespace lanewise::compiler {
 
-/// SPIR's numbers for the address spaces.
-enum class SpirSpace : unsigned { Private, Global, Constant, Local, Generic };
-
 /// Starts the names of the kernel compiler's primitives, which a program may not use.
 inline constexpr const char* reservedPrefix = "__lw_";
 

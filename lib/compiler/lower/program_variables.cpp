@@ -1,5 +1,6 @@
 // Decides what of a program is kept, and what its kernels share.
 #include "compiler/lower/program_passes.h"
+#include "compiler/primitives.h"
 #include "compiler/target.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -16,7 +17,7 @@ namespace {
 
 bool isShared(const GlobalVariable& variable) {
   return !variable.isDeclaration() && !variable.isConstant() &&
-         SpirSpace(variable.getAddressSpace()) != SpirSpace::Local;
+         variable.getAddressSpace() != LocalSpace;
 }
 
 void deleteUnreachable(Module& module) {
@@ -33,7 +34,7 @@ Expected<SetVector<GlobalVariable*>> findSharedData(Module& module) {
   for (size_t next = 0; next < reached.size(); ++next) {
     Constant* constant = reached[next];
     auto* variable = dyn_cast<GlobalVariable>(constant);
-    if (variable && SpirSpace(variable->getAddressSpace()) != SpirSpace::Local)
+    if (variable && variable->getAddressSpace() != LocalSpace)
       data.insert(variable);
     else if (isa<GlobalValue>(constant))
       return createStringError("a program-scope variable can't point to '" + constant->getName() +
@@ -51,7 +52,7 @@ Error removeUnused(Module& module, ProgramContext&) {
   if (module.getNamedGlobal("llvm.global_ctors") || module.getNamedGlobal("llvm.global_dtors"))
     return createStringError("the device doesn't run program-scope constructors or destructors");
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
-    if (SpirSpace(variable.getAddressSpace()) == SpirSpace::Constant)
+    if (variable.getAddressSpace() == ConstantSpace)
       variable.setConstant(true);
     if (variable.hasAppendingLinkage())
       variable.eraseFromParent(); // Annotations, and lists of what a linker must keep.
