@@ -40,6 +40,15 @@ void repairSameWidthConversions(Module& module) {
       }
 }
 
+/// The translator puts the temporaries of instructions such as OpCopyObject where they are used.
+void hoistTemporaries(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+      if (auto* slot = dyn_cast<AllocaInst>(&instruction);
+          slot && !slot->isStaticAlloca() && !slot->isArrayAllocation())
+        slot->moveBefore(function.getEntryBlock().begin());
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Module>>
@@ -65,6 +74,7 @@ translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMC
     return createStringError("the SPIR-V module is invalid: " + message);
 
   repairSameWidthConversions(*module);
+  hoistTemporaries(*module);
   raw_string_ostream stream(message);
   bool brokenDebugInfo = false;
   if (verifyModule(*module, &stream, &brokenDebugInfo))
