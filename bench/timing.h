@@ -16,8 +16,9 @@ double secondsOf(auto&& work) {
 /// The median time of `work`, which runs at least five times and for at least `duration` seconds.
 double medianSeconds(double duration, auto&& work) {
   std::vector<double> times;
-  for (double total = 0; times.size() < 5 || total < duration; total += times.back())
-    times.push_back(secondsOf(work));
+  double total = 0;
+  while (times.size() < 5 || total < duration)
+    total += times.emplace_back(secondsOf(work));
   std::ranges::sort(times);
   return times[times.size() / 2];
 }

@@ -41,7 +41,7 @@ set(CPACK_PACKAGE_CONTACT "The Lanewise authors")
 set(CPACK_PACKAGE_DESCRIPTION "Runs OpenCL C and SPIR-V kernels on the SIMD lanes of all cores.")
 set(CPACK_SET_DESTDIR ON)
 set(CPACK_INSTALL_PREFIX /usr)
-set(CPACK_STRIP_FILES ON)
+# Not stripped: gdb finds kernels through the symbol table of the driver.
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

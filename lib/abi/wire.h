@@ -60,7 +60,7 @@ struct Reader {
   bool get(Number auto& value) {
     if (rest.size() < sizeof value)
       return false;
-    std::memcpy(&value, rest.data(), sizeof value);
+    rest.copy(reinterpret_cast<char*>(&value), sizeof value);
     rest.remove_prefix(sizeof value);
     return true;
   }

@@ -93,9 +93,8 @@ using Integers =
 TYPED_TEST_SUITE(IntegerConversion, Integers);
 
 TYPED_TEST(IntegerConversion, RoundsOnce) {
-  std::vector<TypeParam> inputs;
-  for (int value = 0; value < (sizeof(TypeParam) == 2 ? 1 << 16 : 256); ++value)
-    inputs.push_back(value);
+  std::vector<TypeParam> inputs(sizeof(TypeParam) == 2 ? 1 << 16 : 256);
+  std::iota(inputs.begin(), inputs.end(), 0);
   // Each value and each tie has nine significant bits.
   for (size_t shift = 0; shift + 9 <= 8 * sizeof(TypeParam) && sizeof(TypeParam) > 2; ++shift)
     for (uint64_t head = 256; head <= 512; ++head)

@@ -53,7 +53,7 @@ inline constexpr cl_command_queue_properties queueFlags =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 /// Work-groups of a multiple of this fill several vectors at once on any CPU.
 inline constexpr size_t preferredGroupMultiple = 32;
-inline constexpr size_t localMemoryBytes = 2 << 20;
+inline constexpr size_t localMemoryBytes = 256 << 10;
 inline constexpr size_t maxParameterBytes = 64 << 10;
 inline constexpr size_t maxImageSide = 16384;
 inline constexpr size_t maxImage3dSide = 2048;

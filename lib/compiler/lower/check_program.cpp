@@ -113,7 +113,9 @@ Error findDoubles(const Module& module) {
   Error errors = Error::success();
   for (const Function& kernel : make_filter_range(module, isSpirKernel)) {
     auto place = findDoubleArgument(kernel);
-    if (place || (place = findDoubleInstruction(kernel)))
+    if (!place)
+      place = findDoubleInstruction(kernel);
+    if (place)
       errors = joinErrors(std::move(errors),
                           createStringError("the device lacks cl_khr_fp64, but kernel " +
                                             quotedName(kernel) + " has a double in " + *place));

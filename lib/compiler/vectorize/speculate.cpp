@@ -35,6 +35,7 @@ SetVector<Instruction*> steeringInstructions(const BlockOrder& order) {
     if (branch && branch->isConditional() && !(loop && loop->isLoopExiting(block)))
       add(branch->getCondition());
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t next = 0; next < found.size(); ++next)
     for (Value* operand : found[next]->operands())
       add(operand);
