@@ -17,7 +17,7 @@ end
 function plain_laplacian(out, u)
     for k in 1:size(u, 3)-2, j in 1:size(u, 2)-2
         @simd for i in 1:size(u, 1)-2
-            laplacian(i, j, k, out, u)
+            @inline laplacian(i, j, k, out, u)
         end
     end
     out

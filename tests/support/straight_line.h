@@ -111,8 +111,9 @@ private:
     if (percent < 85)
       return rounded(Operation::Multiply, a.magnitude * b.magnitude,
                      a.error * b.magnitude + b.error * a.magnitude);
+    // No value gets both a sine and a cosine, so that Intel's runtime can be compared.
     if (percent < 95)
-      return rounded(percent < 90 ? Operation::Sin : Operation::Cos, 1, a.error);
+      return rounded(left % 2 == 0 ? Operation::Sin : Operation::Cos, 1, a.error);
     return rounded(Operation::Exp, std::exp(a.magnitude), a.error * std::exp(a.magnitude));
   }
 
