@@ -3,6 +3,7 @@
 #include "support/programs.h"
 #include "support/short_floats.h"
 
+#include <numeric>
 #include <random>
 
 namespace lanewise::test {
