@@ -3,8 +3,7 @@
 import argparse
 import sys
 
-from compare_kernels import table_row
-from drivers import DEPS, LANEWISE, PEERS, ROOT, RunError
+from drivers import DEPS, LANEWISE, PEERS, ROOT, RunError, table_header, table_row
 
 CASES = [
     "Add, by global id",
@@ -17,15 +16,12 @@ CASES = [
 HUGE_OPERATIONS = 20_000
 
 
-def print_heading(*titles: str) -> None:
-    print(table_row(*titles), table_row("---", *["--:"] * (len(titles) - 1)), sep="\n")
-
-
 def compare_shapes(seconds: float) -> None:
     drivers = [LANEWISE, *PEERS]
     julia, script = DEPS / "julia/bin/julia", ROOT / "bench/julia/time_shapes.jl"
     runs = [driver.run(str(julia), "--startup-file=no", script, seconds) for driver in drivers]
-    print_heading("Microseconds", *(driver.name for driver in drivers), "Plain Julia", "Speed-up")
+    names = [driver.name for driver in drivers]
+    print(table_header("Microseconds", *names, "Plain Julia", "Speed-up"))
     for index, case in enumerate(CASES):
         ours, *peers = (run[2 * index] for run in runs)
         plain = min(run[2 * index + 1] for run in runs)
@@ -35,7 +31,7 @@ def compare_shapes(seconds: float) -> None:
 
 def compare_builds() -> None:
     intel = next(peer for peer in PEERS if peer.name == "Intel")
-    print_heading("Straight-line kernel", "Operations", "Build (s)", "Launch (ms)")
+    print(table_header("Straight-line kernel", "Operations", "Build (s)", "Launch (ms)"))
     for driver, scale in [(intel, 1), (LANEWISE, 1), (LANEWISE, 10)]:
         operations = HUGE_OPERATIONS * scale
         build, launch = driver.run("time_huge_kernel", operations, LANEWISE_CACHE_MB="0")
