@@ -116,7 +116,7 @@ Expected<abi::BuildJob> readJob(const Invocation& invocation) {
 
 /// The variant that a large launch would get.
 abi::Specialization specializationFor(const abi::KernelInfo& kernel, const abi::Size3& localSize) {
-  abi::Launch launch;
+  abi::Launch launch{.separateBuffers = 1};
   launch.localSize = kernel.requiredWorkGroupSize[0] ? kernel.requiredWorkGroupSize : localSize;
   for (unsigned dimension = 0; dimension < 3; ++dimension)
     if (dimension == 0 || launch.localSize[dimension] > 1)

@@ -26,6 +26,8 @@ struct Specialization {
   /// The size of a work-group or, if the kernel can't tell groups apart, a lower bound of the
   /// range.
   std::array<uint32_t, 3> extent{0, 0, 0};
+  /// As in Launch.
+  bool separateBuffers = false;
 
   bool operator==(const Specialization&) const = default;
 };
@@ -40,6 +42,8 @@ struct CodeInfo {
   std::array<uint32_t, 3> step{1, 1, 1};
   /// The dimension along which neighbouring work-items touch neighbouring memory.
   uint32_t laneDimension = 0;
+  /// Other accesses are neighbours along another dimension, so tiles should be square.
+  bool transposes = false;
   /// Tiles must be work-groups.
   bool usesGroups = false;
 };

@@ -35,6 +35,8 @@ struct Launch {
   /// The local arguments occupy this many bytes, a multiple of maxAlignment, at the start of
   /// scratch memory.
   uint64_t localArgumentBytes = 0;
+  /// 1 if the pointer arguments are all buffers or null, and no two of them overlap.
+  uint64_t separateBuffers = 0;
   /// Passed on to the runtime's functions, such as printf.
   void* host = nullptr;
   /// Only for a kernel that was compiled to check its accesses.

@@ -13,6 +13,9 @@ constexpr uint64_t tilesPerThread = 16;
 /// No variant works on more work-items at once.
 constexpr uint64_t widestChunk = 64;
 
+/// The cache lines and pages that a tile of this side touches, either way, stay at hand.
+constexpr uint64_t transposedSide = 128;
+
 uint64_t divideUp(uint64_t a, uint64_t b) {
   return a / b + (a % b != 0);
 }
@@ -39,8 +42,12 @@ uint64_t bestDivisor(uint64_t size, uint64_t limit) {
 Size3 freeTileSize(const CodeInfo& code, const Size3& globalSize, unsigned threads) {
   uint64_t wanted = threads > 1 ? threads * tilesPerThread : 1;
   Size3 tile = globalSize;
+  for (unsigned dimension = 0; code.transposes && dimension < 3; ++dimension) {
+    tile[dimension] = std::min(tile[dimension], transposedSide);
+    wanted = divideUp(wanted, divideUp(globalSize[dimension], tile[dimension]));
+  }
   auto cut = [&](unsigned dimension) {
-    const uint64_t size = globalSize[dimension];
+    const uint64_t size = tile[dimension];
     const uint64_t step = code.step[dimension];
     tile[dimension] = std::min(size, divideUp(divideUp(size, wanted), step) * step);
     wanted = divideUp(wanted, divideUp(size, tile[dimension]));
@@ -78,7 +85,7 @@ Specialization specializationFor(const KernelTraits& traits, const Launch& launc
   // A launch this small ends sooner than the faster code compiles.
   if (volume(launch.globalSize) < (traits.hasLoops ? 64 : 8192))
     return {};
-  Specialization result;
+  Specialization result{.separateBuffers = launch.separateBuffers != 0};
   for (unsigned dimension = 0; dimension < 3; ++dimension)
     result.extent[dimension] =
         traits.usesGroups ? launch.localSize[dimension]

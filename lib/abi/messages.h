@@ -99,12 +99,12 @@ inline auto fields(KernelTraits& traits) {
   return std::tie(localBytes, privateBytes, subGroupSize, groups, subGroups, barriers, loops);
 }
 inline auto fields(Specialization& specialization) {
-  auto& [extent] = specialization;
-  return std::tie(extent);
+  auto& [extent, separateBuffers] = specialization;
+  return std::tie(extent, separateBuffers);
 }
 inline auto fields(CodeInfo& info) {
-  auto& [fixedScratchBytes, itemScratchBytes, step, laneDimension, usesGroups] = info;
-  return std::tie(fixedScratchBytes, itemScratchBytes, step, laneDimension, usesGroups);
+  auto& [fixedScratchBytes, itemScratchBytes, step, laneDimension, transposes, usesGroups] = info;
+  return std::tie(fixedScratchBytes, itemScratchBytes, step, laneDimension, transposes, usesGroups);
 }
 inline auto fields(ArgumentInfo& info) {
   return std::tie(info.kind, info.offset, info.size, info.imageType, info.access,

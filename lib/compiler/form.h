@@ -17,6 +17,8 @@ struct Form {
   /// How many vectors run at once, side by side along `rowDimension`, to share their loads.
   unsigned rows = 1;
   unsigned rowDimension = 1;
+  /// Some accesses are neighbours along the rows instead of the lanes, and are transposed.
+  bool transposes = false;
   /// Lanes hold consecutive linear local ids instead, as sub-groups do.
   bool linear = false;
   /// The last lanes of a chunk may be without a work-item.
@@ -25,6 +27,8 @@ struct Form {
   bool speculative = false;
   /// The launch is within smallRangeLimit.
   bool smallRange = false;
+  /// The launch's buffers don't overlap.
+  bool separateBuffers = false;
   /// The only size of work-group that this form runs, or zeros.
   std::array<uint32_t, 3> groupSize{0, 0, 0};
 

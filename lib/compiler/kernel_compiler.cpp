@@ -53,6 +53,8 @@ void describeForm(const Form& form, Report& report) {
   std::string text = "width " + std::to_string(form.width) + " along " + "xyz"[form.laneDimension];
   if (form.rows > 1)
     text += ", " + std::to_string(form.rows) + " rows at once along " + "xyz"[form.rowDimension];
+  if (form.rows > 1 && form.transposes)
+    text += ", transposed";
   report.summary(text + (form.masked ? ", masked" : ""));
 }
 
@@ -114,15 +116,23 @@ Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& requ
   runOnCallTree(Stage::Scalar, state);
   runStage(Stage::Chunk, state);
 
-  const Forms forms = chooseForms(state, request.specialization);
+  KernelState favoured = state;
+  ValueToValueMapTy copies;
+  if (request.specialization.separateBuffers) {
+    favoured.function = CloneFunction(state.function, copies);
+    runStage(Stage::Separate, favoured);
+  }
+  const Forms forms = chooseForms(favoured, request.specialization);
   KernelState unreported = state;
   unreported.report = nullptr;
   const CompiledForm general = compileForm(forms.fast ? unreported : state, forms.general, nullptr);
   std::optional<CompiledForm> fast;
   if (forms.fast) {
     general.box->addFnAttr(Attribute::NoInline);
-    fast = compileForm(state, *forms.fast, general.box);
+    fast = compileForm(favoured, *forms.fast, general.box);
   }
+  if (favoured.function != state.function)
+    favoured.function->eraseFromParent();
   state.function->eraseFromParent();
   compileVariants(state, program);
 

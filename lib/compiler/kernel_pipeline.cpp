@@ -19,7 +19,9 @@ enum class When {
   Scalar,
   ScalarModest,
   /// The form is the fast one.
-  Fast
+  Fast,
+  /// The form relies on buffers that don't overlap.
+  Separate
 };
 
 struct Step {
@@ -55,10 +57,16 @@ constexpr Step steps[] = {
     {Stage::Chunk, When::Optimizing, "outline-retry-loops", outlineRetryLoops},
     {Stage::Chunk, When::Optimizing, "separate-inductions", separateInductions},
 
+    {Stage::Separate, When::Modest, "separate-buffers", separateBuffers},
+    {Stage::Separate, When::Separate,
+     "loop-mssa(licm),gvn<no-pre;load-pre>,loop-simplify,loop-load-elim,dse"},
+    {Stage::Separate, When::Separate, "structure-control-flow", structureControlFlow},
+
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
      "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},
-    {Stage::Bind, When::ScalarModest, "early-cse," COMBINE ",loop-vectorize,simplifycfg"},
+    {Stage::Bind, When::ScalarModest,
+     "early-cse," COMBINE ",loop-vectorize,indvars,loop-unroll<O2;partial;no-runtime>,simplifycfg"},
     {Stage::Bind, When::Scalar, "place-private-memory", placePrivateMemory},
 
     {Stage::Vectorize, When::Always, "split-memory-operations", splitMemoryOperations},
@@ -69,6 +77,7 @@ constexpr Step steps[] = {
     {Stage::Vectorize, When::Optimizing, "separate-inductions", separateInductions},
     {Stage::Vectorize, When::Fast, "unroll-strided-loops", unrollStridedLoops},
     {Stage::Vectorize, When::Optimizing, "merge-accesses", mergeAccesses},
+    {Stage::Vectorize, When::Fast, "widen-indices", widenIndices},
     {Stage::Vectorize, When::Optimizing, "speculate", speculate},
     {Stage::Vectorize, When::Fast, "version-all-on", versionAllOn},
     // Versioning reorders blocks, which decides what comes after an effect.
@@ -83,6 +92,7 @@ constexpr Step steps[] = {
     {Stage::Split, When::Always, "split-at-barriers", splitAtBarriers},
 
     {Stage::Rows, When::Fast, "interleave-rows", interleaveRows},
+    {Stage::Rows, When::Fast, "transpose-rows", transposeRows},
 
     {Stage::Finish, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
     {Stage::Finish, When::Optimizing, "sroa,early-cse,simplifycfg"},
@@ -92,6 +102,7 @@ constexpr Step steps[] = {
     {Stage::Finish, When::Always, "lower-division", lowerDivision},
     {Stage::Finish, When::Optimizing, "widen-masks", widenMasks},
     {Stage::Finish, When::Optimizing, "adce"},
+    {Stage::Finish, When::Modest, "hoist-lane-spills", hoistLaneSpills},
     {Stage::Finish, When::Optimizing, "shorten-live-ranges", shortenLiveRanges},
 };
 
@@ -107,6 +118,8 @@ bool applies(When when, const KernelState& state) {
     return applies(When::Scalar, state) && applies(When::Modest, state);
   case When::Fast:
     return state.form.smallRange;
+  case When::Separate:
+    return state.form.separateBuffers;
   default:
     return true;
   }

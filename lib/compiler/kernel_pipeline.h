@@ -14,6 +14,8 @@ enum class Stage {
   Scalar,
   /// On the kernel: makes the chunk from which each form is cloned.
   Chunk,
+  /// On a copy of the chunk for the fast form, if the launch's buffers don't overlap.
+  Separate,
   /// On each form.
   Bind,
   /// On each form wider than one lane, and on each vector variant of a function.

@@ -27,10 +27,13 @@ Expected<std::unique_ptr<Target>> Target::create(StringRef cpu) {
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
 
-  // These CPUs reorder instructions themselves, and this scheduler is quadratic in a block's size.
   static std::once_flag configured;
   std::call_once(configured, [] {
+    // These CPUs reorder instructions themselves, and this is quadratic in a block's size.
     cl::getRegisteredOptions()["disable-post-ra"]->addOccurrence(0, "disable-post-ra", "true");
+    // A short loop that crosses a cache line takes twice as long.
+    const char* alignment = "x86-experimental-pref-innermost-loop-alignment";
+    cl::getRegisteredOptions()[alignment]->addOccurrence(0, alignment, "5");
   });
 
   SubtargetFeatures features;

@@ -16,9 +16,27 @@ left:
   %a = load i32, ptr %p
   br label %end
 right:
+  store i32 0, ptr %p
   br label %end
 end:
   %result = phi i32 [ %a, %left ], [ 2, %right ]
+  ret i32 %result
+}
+
+; A little arithmetic costs less than the test that would skip it.
+; CHECK-LABEL: @cheap
+; CHECK-NOT: br i1
+; CHECK: ret i32
+define i32 @cheap() {
+entry:
+  %lane = call i32 @__lw_lane()
+  %odd = trunc i32 %lane to i1
+  br i1 %odd, label %then, label %end
+then:
+  %triple = mul i32 %lane, 3
+  br label %end
+end:
+  %result = phi i32 [ %triple, %then ], [ 2, %entry ]
   ret i32 %result
 }
 

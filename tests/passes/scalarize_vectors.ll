@@ -9,6 +9,16 @@ define void @alike(ptr %p) {
   ret void
 }
 
+; CHECK-LABEL: @swizzled
+; CHECK: fmul <4 x float>
+define void @swizzled(ptr %p) {
+  %v = load <4 x float>, ptr %p
+  %turned = shufflevector <4 x float> %v, <4 x float> poison, <4 x i32> <i32 3, i32 2, i32 1, i32 0>
+  %product = fmul <4 x float> %v, %turned
+  store <4 x float> %product, ptr %p
+  ret void
+}
+
 ; CHECK-LABEL: @picked
 ; CHECK: load <4 x float>
 ; CHECK-NOT: fmul <4 x float>

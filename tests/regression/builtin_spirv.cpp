@@ -90,6 +90,23 @@ TEST(SpirvBuiltins, MatchOpenClC) {
     ASSERT_EQ(results[index], expected[index]) << cases[index % std::size(cases)].spirv;
 }
 
+TEST(SpirvBuiltins, CombineVectorsOfBooleansAcrossASubGroup) {
+  Elementwise module{"%i324", "%i324", R"(
+    %equal = OpIEqual %bool4 %a %b
+    %odd = OpGroupNonUniformLogicalXor %bool4 %subGroup InclusiveScan %equal
+    %all = OpGroupNonUniformLogicalAnd %bool4 %subGroup InclusiveScan %odd
+    %r0 = OpSelect %i324 %all %a %none)"};
+  module.definitions = "%subGroup = OpConstant %i32 3\n%none = OpConstantNull %i324";
+  const std::string assembly =
+      replaced(module.assembly(), "OpCapability Kernel",
+               "OpCapability Kernel\nOpCapability GroupNonUniformArithmetic");
+  const std::vector<int> a{1, 2, 3, 4, 5, 6, 7, 8};
+  const std::vector<int> b{1, 2, 0, 0, 5, 0, 7, 0};
+  std::vector<int> out(8);
+  run(build(programFromModule(assemble(assembly, "1.3"))), "k", {{2}, {2}}, a, b, out);
+  EXPECT_EQ(out, (std::vector{1, 2, 0, 0, 0, 6, 0, 0}));
+}
+
 TEST(SpirvBuiltins, CopyWithACountNarrowerThanSizeT) {
   Elementwise module{"%i32", "%i32", R"(
     %first = OpBitcast %localInteger %staged

@@ -25,7 +25,7 @@ protected:
   std::string source = folder.write("two kernels.cl", R"(#include "value.h"
     kernel void k(global int* out) { out[get_global_id(0)] = VALUE; }
     kernel void pick(global float* out, global const int* index) {
-      out[get_global_id(0)] = out[index[get_global_id(0)]];
+      out[get_global_id(0)] = out[index[get_global_id(0)]] * 2 + 1;
     })");
   std::string header = folder.write("value.h", "#ifndef VALUE\n#define VALUE 1\n#endif\n");
 };

@@ -16,7 +16,7 @@ namespace lanewise::test {
 /// Groups have at most 256 work-items.
 std::string randomKernel(uint32_t seed);
 
-inline constexpr size_t outputsPerItem = 16;
+inline constexpr size_t outputsPerItem = 18;
 inline constexpr size_t inputWords = 1 << 17;
 
 } // namespace lanewise::test

@@ -6,6 +6,7 @@
 #include "compiler/frontend/build_options.h"
 #include "compiler/frontend/spirv_gate.h"
 #include "compiler/frontend/spirv_strip.h"
+#include "compiler/matrix/rewrite_spirv.h"
 
 #include <stdexcept>
 
@@ -26,7 +27,12 @@ bool feedSpirv(std::string_view bytes) {
   require(!module.declaresExtension(abi::bfloat16Extension) || abi::SpirvModule::hasHeader(bytes));
   if (module.fault().empty())
     require(abi::SpirvModule(compiler::stripInertInstructions(module)).fault().empty());
-  return !llvm::errorToBool(compiler::checkSpirv(module, features));
+  if (llvm::errorToBool(compiler::checkSpirv(module, features)))
+    return false;
+  const abi::SpirvModule stripped(compiler::stripInertInstructions(module));
+  const std::array specialization{abi::SpecConstant{1, 8}};
+  return !llvm::errorToBool(
+      compiler::rewriteMatrixInstructions(stripped, specialization).takeError());
 }
 
 bool feedOptions(std::string_view bytes) {

@@ -39,6 +39,11 @@ TEST(Damage, ToSpirv) {
   expectRobust(Parser::Spirv, assemble(contentsOf(std::string(dataFolder) + "answer.spvasm")));
 }
 
+TEST(Damage, ToSpirvWithMatrices) {
+  expectRobust(Parser::Spirv,
+               contentsOf(LANEWISE_BUILD_DIR "/examples/language_model/multiply.spv"));
+}
+
 TEST(Damage, ToBuildOptions) {
   expectRobust(Parser::Options, R"(-cl-std=CL3.0 -D A="b \"c" -I x\ y -Werror -g -cl-opt-disable)");
 }

@@ -1,6 +1,7 @@
 #include "CL/core/kernel.h"
 
 #include <cstring>
+#include <span>
 
 namespace lanewise::core {
 namespace {
@@ -14,6 +15,10 @@ Handle handleAt(const void* bytes) {
   if (bytes)
     std::memcpy(&handle, bytes, sizeof handle);
   return handle;
+}
+
+bool overlap(const Memory& a, const Memory& b) {
+  return a.data() < b.data() + b.size() && b.data() < a.data() + a.size();
 }
 
 /// Stops far beyond any real size, but where more can still be added.
@@ -133,7 +138,7 @@ void Kernel::setPointer(cl_uint index, const void* address) {
   const ArgumentKind kind = argument(index).kind;
   if (kind != ArgumentKind::Global && kind != ArgumentKind::Constant)
     refuse(CL_INVALID_ARG_VALUE, index, "is not a pointer to global or constant memory");
-  bind(index, &address, {});
+  bind(index, &address, {.isRawPointer = address != nullptr});
 }
 
 uint64_t Kernel::localArgumentBytes() const {
@@ -155,7 +160,11 @@ Kernel::Snapshot::Snapshot(const Kernel& kernel)
     if (binding.memory) {
       if (binding.lifetime.expired())
         kernel.refuse(CL_INVALID_KERNEL_ARGS, index, "is a memory object that has been released");
+      for (const Ref<Memory>& earlier : std::span(held.data(), index))
+        separateBuffers &= !earlier || !overlap(*earlier, *binding.memory);
       held.data()[index] = binding.memory;
+    } else if (binding.isRawPointer) {
+      separateBuffers = false;
     } else if (binding.localBytes != 0) {
       std::memcpy(block.data() + kernel.info_->arguments[index].offset, &paddedLocalBytes,
                   sizeof paddedLocalBytes);

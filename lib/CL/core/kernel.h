@@ -19,6 +19,8 @@ public:
     /// The local arguments' sizes as given, and as they are laid out.
     uint64_t localBytes = 0;
     uint64_t paddedLocalBytes = 0;
+    /// As in abi::Launch.
+    bool separateBuffers = true;
   };
 
   Kernel(Program& program, std::string_view name);
@@ -44,6 +46,8 @@ public:
 private:
   struct Binding {
     bool isSet = false;
+    /// An address that is not null, and whose extent is unknown.
+    bool isRawPointer = false;
     uint64_t localBytes = 0;
     Memory* memory = nullptr;
     std::weak_ptr<void> lifetime;

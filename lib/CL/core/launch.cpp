@@ -24,6 +24,7 @@ public:
     launch_ = shapeLaunch(*info_, range, device);
     arguments_.emplace(kernel);
     launch_.localArgumentBytes = arguments_->paddedLocalBytes;
+    launch_.separateBuffers = arguments_->separateBuffers;
     const uint64_t localBytes = info_->traits.localBytes + arguments_->localBytes;
     require(localBytes <= localMemoryBytes, CL_OUT_OF_RESOURCES, "kernel '", info_->name,
             "' needs ", localBytes, " bytes of local memory, and the device has ",

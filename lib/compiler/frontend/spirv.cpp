@@ -40,6 +40,37 @@ void repairSameWidthConversions(Module& module) {
       }
 }
 
+/// The translator takes the operand of a logical group operation for a scalar: it extends it to
+/// i32, calls the function, and makes the result a Boolean again.
+void repairLogicalVectors(Module& module) {
+  SmallVector<Instruction*> extensions;
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (isa<ZExtInst>(instruction) && !instruction.getType()->isVectorTy() &&
+          instruction.hasOneUser())
+        extensions.push_back(&instruction);
+  for (Instruction* extension : extensions) {
+    auto* call = dyn_cast<CallInst>(extension->user_back());
+    // This may be the result of an operation that has only just been repaired.
+    Value* vector = extension->getOperand(0);
+    if (!vector->getType()->isVectorTy() || !call || !call->hasOneUser())
+      continue;
+    IRBuilder<> builder(call);
+    for (const unsigned index : seq(cast<FixedVectorType>(vector->getType())->getNumElements())) {
+      Value* element =
+          builder.CreateZExt(builder.CreateExtractElement(vector, index), call->getType());
+      Instruction* copy = builder.Insert(call->clone());
+      copy->replaceUsesOfWith(extension, element);
+      vector = builder.CreateInsertElement(vector, builder.CreateIsNotNull(copy), index);
+    }
+    Instruction* result = call->user_back();
+    for (Use& use : make_early_inc_range(result->uses()))
+      use.set(vector);
+    for (Instruction* wrong : std::initializer_list<Instruction*>{result, call, extension})
+      wrong->eraseFromParent();
+  }
+}
+
 /// The translator puts the temporaries of instructions such as OpCopyObject where they are used.
 void hoistTemporaries(Module& module) {
   for (Function& function : module)
@@ -74,6 +105,7 @@ translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMC
     return createStringError("the SPIR-V module is invalid: " + message);
 
   repairSameWidthConversions(*module);
+  repairLogicalVectors(*module);
   hoistTemporaries(*module);
   raw_string_ostream stream(message);
   bool brokenDebugInfo = false;

@@ -12,6 +12,9 @@ inline constexpr unsigned hugeFunction = 6000;
 /// Marks a masked store whose inactive lanes may read their words and write them back.
 inline constexpr llvm::StringLiteral overhangMetadata = "lanewise.overhang";
 
+/// Marks a chunk's load of an argument that points to global or constant memory.
+inline constexpr llvm::StringLiteral bufferMetadata = "lanewise.buffer";
+
 void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
 void checkBounds(KernelState& state);
@@ -22,6 +25,7 @@ void splitMemoryOperations(KernelState& state);
 void scalarizeVectors(KernelState& state);
 void structureControlFlow(KernelState& state);
 void outlineRetryLoops(KernelState& state);
+void separateBuffers(KernelState& state);
 
 void hideDivisions(KernelState& state);
 void lowerDivision(KernelState& state);

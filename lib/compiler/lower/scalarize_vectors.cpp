@@ -26,6 +26,12 @@ bool isSplatPart(const Instruction& instruction) {
              : isSplat(&instruction) && isa<InsertElementInst>(instruction.getOperand(0));
 }
 
+/// A swizzle that keeps the type costs no more than any other operation on the whole vector.
+bool isSwizzle(const Instruction& instruction) {
+  const auto* shuffle = dyn_cast<ShuffleVectorInst>(&instruction);
+  return shuffle && shuffle->isSingleSource();
+}
+
 bool movesElements(const Instruction& instruction) {
   return isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction) &&
          !isSplatPart(instruction);
@@ -39,6 +45,7 @@ void scalarizeVectors(KernelState& state) {
   const DominatorTree dominators(*state.function);
   const LoopInfo loops(dominators);
   double moves = 0;
+  double swizzles = 0;
   double wholeOperations = 0;
   for (const Instruction& instruction : instructions(*state.function)) {
     const double frequency = estimatedFrequency(loops, *instruction.getParent());
@@ -46,11 +53,12 @@ void scalarizeVectors(KernelState& state) {
     if (const auto* store = dyn_cast<StoreInst>(&instruction))
       type = store->getValueOperand()->getType();
     if (movesElements(instruction))
-      moves += frequency;
+      (isSwizzle(instruction) ? swizzles : moves) += frequency;
     else if (type->isVectorTy())
       wholeOperations += frequency;
   }
-  if (moves * 4 > wholeOperations)
+  // Swizzles are no reason by themselves, but they come free once something else is.
+  if ((moves + std::min(swizzles, 4 * moves)) * 4 > wholeOperations)
     state.optimizer.run(*state.function, "scalarizer,early-cse");
 }
 

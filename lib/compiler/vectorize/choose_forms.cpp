@@ -29,6 +29,9 @@ constexpr unsigned widestScattered = 16;
 /// The private arrays of a chunk should leave most of the first-level cache free.
 constexpr double cachedPrivateBytes = 4096;
 constexpr unsigned mostRows = 4;
+/// The rows of a kernel that transposes, and the instructions that each of them may have.
+constexpr unsigned transposedRows = 8;
+constexpr unsigned largestTransposed = 200;
 
 /// Whether a loop may wait for another work-item, which could be an idle lane of the same vector.
 bool waitsForOthers(Function& function) {
@@ -108,7 +111,7 @@ const char* scalarAdvantage(const KernelState& state, const abi::Specialization&
       loop && vectorizesByItself(state, *loop))
     return "each work-item walks along a row of its own, so that loop is vectorised instead";
   if (isGatherBound(*state.function, form.laneDimension, form.width))
-    return "its hottest loop does little but gather and scatter";
+    return "its hottest code does little but gather and scatter";
   return nullptr;
 }
 
@@ -118,6 +121,9 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
   const double registerBits = state.target.vectorBits();
   // Without a loop to carry values, spilling costs less than waiting on long chains would.
   double width = 4.5 * registerBits / std::max(pressure.typicalBits, 32U);
+  // Code that holds many values has enough chains of its own.
+  width = std::min(width, 5 * state.target.vectorRegisters() * registerBits /
+                              std::max(pressure.liveBits, 1U));
   // This many lanes keep two arithmetic units busy while a loop's chain runs.
   const double busy = 2.25 * registerBits * pressure.cyclesPerBit;
   if (pressure.carriedBits != 0) {
@@ -133,9 +139,8 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
     width = std::min<double>(width, widestScattered);
   if (pressure.waitsForSlowestLane)
     width = std::min<double>(width, std::max<double>(1.5 * busy, lanes));
-  const unsigned least =
-      std::clamp(state.target.vectorBits() / std::max(pressure.typicalBits, 32U), 2U, lanes);
-
+  const unsigned least = std::clamp(
+      state.target.vectorBits() * 4 / 3 / std::max(pressure.typicalBits, 32U), 2U, lanes);
   return std::clamp(std::bit_floor(static_cast<unsigned>(width)), std::bit_floor(least),
                     widestVector);
 }
@@ -146,9 +151,18 @@ void chooseRows(const KernelState& state, const abi::Specialization& specializat
   form.rowDimension = form.laneDimension == 0 ? 1 : 0;
   const unsigned extent = specialization.extent[form.rowDimension];
   const unsigned most = std::min(extent & -extent, mostRows);
-  if (most == 1 || items <= lanes)
+  if (most == 1)
     return;
   const RowGain gain = estimateRowGain(*state.function, form.laneDimension, form.rowDimension);
+  if (gain == RowGain::Transposition && form.speculative && extent % transposedRows == 0 &&
+      state.function->getInstructionCount() <= largestTransposed) {
+    form.transposes = true;
+    form.width = std::min(form.width, lanes);
+    form.rows = transposedRows;
+    return;
+  }
+  if (items <= lanes)
+    return;
   if (gain == RowGain::SharedLoads)
     form.width = std::min(form.width, std::max(items / most, lanes));
   if (gain != RowGain::Impossible)
@@ -165,7 +179,8 @@ std::optional<Form> chooseFastForm(const KernelState& state,
   Form fast{.width = general.width,
             .laneDimension = general.laneDimension,
             .speculative = !traits.usesBarriers,
-            .smallRange = true};
+            .smallRange = true,
+            .separateBuffers = state.form.separateBuffers};
   if (traits.usesGroups)
     fast.groupSize = specialization.extent;
   if (traits.usesSubGroups)
@@ -173,6 +188,13 @@ std::optional<Form> chooseFastForm(const KernelState& state,
 
   const unsigned items = chooseWidth(state, general.laneDimension, general.width);
   fast.width = std::min(items, std::bit_floor(extent));
+  // Code that cuts its ids into warps or short rows has neighbours only within those.
+  auto scatteredAt = [&](unsigned width) {
+    return countScattered(*state.function, general.laneDimension, width);
+  };
+  for (const unsigned fewest = scatteredAt(general.width);
+       fast.width > general.width && scatteredAt(fast.width) > fewest;)
+    fast.width /= 2;
   if (traits.usesGroups)
     while (fast.width > general.width && extent % fast.width != 0)
       fast.width /= 2;

@@ -2,6 +2,7 @@
 
 #include "compiler/primitives.h"
 #include "compiler/vectorize/frequency.h"
+#include "compiler/vectorize/lane_values.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -115,6 +116,35 @@ SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
   return blocks;
 }
 
+/// Whether `access` is far apart in `lanes`, and neighbours in `rows`.
+bool isTransposed(const Instruction& access, const ShapeAnalysis& lanes,
+                  const ShapeAnalysis& rows) {
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  return pointer && lanes.shapeOf(pointer).kind == Shape::Affine && isScattered(lanes, access) &&
+         !isScattered(rows, access) && rows.shapeOf(pointer).stride != 0;
+}
+
+/// The most bits that are live at once, if the blocks ran one after the other.
+unsigned peakLiveBits(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& shapes) {
+  DenseSet<const Instruction*> live;
+  unsigned bits = 0;
+  unsigned peak = 0;
+  for (const BasicBlock* block : reverse(blocks)) {
+    for (const Instruction& instruction : reverse(*block)) {
+      if (live.erase(&instruction))
+        bits -= bitsOf(instruction);
+      if (isa<PHINode>(instruction))
+        continue;
+      for (const Value* operand : instruction.operands())
+        if (const auto* source = dyn_cast<Instruction>(operand);
+            source && isVector(shapes, source) && live.insert(source).second)
+          bits += bitsOf(*source);
+      peak = std::max(peak, bits);
+    }
+  }
+  return peak;
+}
+
 } // namespace
 
 bool readsId(Function& function, unsigned dimension) {
@@ -145,6 +175,12 @@ double costAlong(Function& function, unsigned dimension, unsigned width) {
   return total;
 }
 
+unsigned countScattered(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  return count_if(instructions(function),
+                  [&](const Instruction& access) { return isScattered(shapes, access); });
+}
+
 bool walksAlongRow(const Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {
   const Value* pointer = getLoadStorePointerOperand(&access);
   return pointer && isScattered(shapes, access) &&
@@ -165,18 +201,21 @@ BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) 
 
 bool isGatherBound(Function& function, unsigned dimension, unsigned width) {
   constexpr double gatherCost = 5;
-  constexpr double stridedCost = 2.5;
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
   const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
-  if (!loop)
-    return false;
-  const double activeShare = shapes.isDivergent(loop) ? 0.6 : 1;
+  // Without a loop, strided accesses mostly merge or transpose.
+  const double stridedCost = loop ? 2.5 : 1;
+  const double activeShare = loop && shapes.isDivergent(loop) ? 0.6 : 1;
   double scalar = 0;
   double vector = 0;
   for (const BasicBlock* block : hot) {
     for (const Instruction& instruction : *block) {
       const Value* pointer = getLoadStorePointerOperand(&instruction);
+      // Without a loop, what doesn't vary is done once, or by the loop over work-items.
+      if (!loop &&
+          (pointer ? shapes.shapeOf(pointer).isUniform() : !isVector(shapes, &instruction)))
+        continue;
       scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
       vector += !pointer || !isScattered(shapes, instruction) ? 1.0 / width
                 : isVector(shapes, pointer)                   ? gatherCost
@@ -198,10 +237,13 @@ RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned row
       if (rows.shapeOf(branch->getCondition()).kind == Shape::Varying ||
           lanes.shapeOf(branch->getCondition()).kind == Shape::Varying)
         return RowGain::Impossible;
-    for (const Instruction& instruction : *block)
+    for (const Instruction& instruction : *block) {
       if (isa<LoadInst>(instruction) && isVector(lanes, &instruction) &&
           rows.shapeOf(&instruction).isUniform())
-        gain = RowGain::SharedLoads;
+        gain = std::max(gain, RowGain::SharedLoads);
+      if (!lanes.order().loops().getLoopFor(block) && isTransposed(instruction, lanes, rows))
+        gain = RowGain::Transposition;
+    }
   }
   return gain;
 }
@@ -224,7 +266,9 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
       if (isVector(shapes, &instruction) &&
           !isa<GetElementPtrInst, ExtractElementInst, InsertElementInst>(instruction)) {
         totalBits += bitsOf(instruction);
-        ++values;
+        values += all_of(instruction.users(), IsaPred<ExtractElementInst>)
+                      ? elementCount(instruction.getType())
+                      : 1;
       }
       pressure.hasScatteredAccesses |=
           isScattered(shapes, instruction) &&
@@ -236,6 +280,7 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
       loop && shapes.isDivergent(loop) &&
       none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
   pressure.cyclesPerBit = 1.0 * recurrenceCycles(hot, shapes) / std::max<uint64_t>(totalBits, 1);
+  pressure.liveBits = peakLiveBits(hot, shapes);
   pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
   return pressure;
 }

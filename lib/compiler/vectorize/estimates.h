@@ -14,6 +14,9 @@ ShapeAnalysis shapesAlong(llvm::Function& function, unsigned dimension, unsigned
 /// The time that one vector takes with lanes along `dimension`, in instructions.
 double costAlong(llvm::Function& function, unsigned dimension, unsigned width);
 
+/// The accesses that would go lane by lane.
+unsigned countScattered(llvm::Function& function, unsigned dimension, unsigned width);
+
 /// Whether `access` takes the next element in each iteration, far from other work-items' elements.
 bool walksAlongRow(const llvm::Instruction& access, const llvm::Loop& loop,
                    const ShapeAnalysis& shapes);
@@ -21,11 +24,11 @@ bool walksAlongRow(const llvm::Instruction& access, const llvm::Loop& loop,
 /// The header of the hottest loop, if each work-item walks along a row of its own there.
 llvm::BasicBlock* findRowLoop(llvm::Function& function, unsigned dimension, unsigned width);
 
-/// Whether the hottest loop is little but gathers and scatters, which scalar code does faster.
+/// Whether the hottest code is little but gathers and scatters, which scalar code does faster.
 bool isGatherBound(llvm::Function& function, unsigned dimension, unsigned width);
 
 /// What running several rows along `rowDimension` at once would do.
-enum class RowGain { Impossible, IndependentWork, SharedLoads };
+enum class RowGain { Impossible, IndependentWork, SharedLoads, Transposition };
 
 RowGain estimateRowGain(llvm::Function& function, unsigned laneDimension, unsigned rowDimension);
 
@@ -38,6 +41,8 @@ struct Pressure {
   double cyclesPerBit = 0;
   /// The size of an average value in the hottest code.
   unsigned typicalBits = 0;
+  /// The most that the hottest code holds at one time.
+  unsigned liveBits = 0;
   /// The results of all vector instructions together.
   uint64_t codeBits = 0;
   /// The hottest code has accesses that go lane by lane, or that transpose.

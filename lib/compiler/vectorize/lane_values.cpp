@@ -2,6 +2,7 @@
 
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/report.h"
+#include "compiler/vectorize/transpose.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
@@ -167,6 +168,19 @@ Value* LaneValues::insertLane(Value* wide, Value* scalar, Value* lane) {
   // A blend, since inserting at an unknown position would go through memory and stall.
   Value* chosen = builder.CreateICmpEQ(laneNumbers(lane->getType()), broadcast(lane));
   return builder.CreateSelect(spread(chosen, elementCount(type)), broadcast(scalar), wide);
+}
+
+SmallVector<Value*> LaneValues::split(Value* wide, unsigned count) {
+  SmallVector<Value*>& known = elements_[{wide, builder.GetInsertBlock()}];
+  if (known.size() != count)
+    known = splitElements(builder, target, wide, count);
+  return known;
+}
+
+Value* LaneValues::join(ArrayRef<Value*> elements) {
+  Value* wide = joinElements(builder, target, elements);
+  elements_[{wide, builder.GetInsertBlock()}].assign(elements.begin(), elements.end());
+  return wide;
 }
 
 Value* LaneValues::bitsOf(Value* mask) {

@@ -60,6 +60,9 @@ public:
   llvm::Value* spread(llvm::Value* mask, unsigned count);
   llvm::Value* extractLane(llvm::Value* wide, llvm::Type* type, llvm::Value* lane);
   llvm::Value* insertLane(llvm::Value* wide, llvm::Value* scalar, llvm::Value* lane);
+  /// splitElements() and joinElements(), which remember each other's results within a block.
+  llvm::SmallVector<llvm::Value*> split(llvm::Value* wide, unsigned count);
+  llvm::Value* join(llvm::ArrayRef<llvm::Value*> elements);
   /// An integer with one bit for each lane.
   llvm::Value* bitsOf(llvm::Value* mask);
   /// 0, 1, 2 and so on.
@@ -80,14 +83,15 @@ public:
   const bool compact;
   llvm::IRBuilder<> builder;
   llvm::DenseMap<const llvm::Value*, Entry> entries;
-  /// The vectors that are already at hand element by element, by the block that has them so.
-  llvm::DenseMap<std::pair<llvm::Value*, llvm::BasicBlock*>, llvm::SmallVector<llvm::Value*>>
-      elements;
+  /// Strided accesses stay whole, for transposeRows().
+  bool keepsStrides = false;
   /// The scalar function's condition for the lanes that are active, or null if all are.
   llvm::Value* mask = nullptr;
 
 private:
   Report* report_;
+  llvm::DenseMap<std::pair<llvm::Value*, llvm::BasicBlock*>, llvm::SmallVector<llvm::Value*>>
+      elements_;
 };
 
 } // namespace lanewise::compiler

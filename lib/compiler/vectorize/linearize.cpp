@@ -2,17 +2,19 @@
 // and Hack (PLDI 2018).
 //
 // Assumes structured control flow. Leaves every branch uniform. A block that only some lanes reach
-// starts with __lw_mask, and is skipped if no lane does, so a block never runs without an active
-// lane. Where lanes merge, selects take the place of phis.
+// starts with __lw_mask, and is skipped if no lane does, unless it is a few instructions of
+// plain arithmetic. Where lanes merge, selects take the place of phis.
 //
 // Blocks run in BlockOrder. When lanes part, the successors that are not taken at once become
 // pending, and every later edge goes to the earliest of its own target and the pending blocks.
 // Masks and phis live in variables while the edges change, and become registers again at the end.
+#include "compiler/call_graph.h"
 #include "compiler/primitives.h"
 #include "compiler/report.h"
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/vectorize/vector_passes.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -24,6 +26,9 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
+/// Testing whether a block has an active lane costs about as much as this many instructions.
+constexpr double testCost = 5;
+
 class Linearizer {
 public:
   Linearizer(Function& function, const ShapeAnalysis& shapes)
@@ -34,6 +39,8 @@ public:
     // The analysis answers from the original instructions, so ask before changing any.
     for (BasicBlock* block : order_.blocks())
       noteBranch(*block);
+    for (BasicBlock* block : order_.blocks())
+      infoOf(shapes_.leaderOf(block)).idleCost += idleCostOf(*block);
     for (BasicBlock* block : order_.blocks())
       createVariables(*block);
     for (BasicBlock* block : order_.blocks()) {
@@ -63,6 +70,8 @@ private:
     bool splits = false;
     /// The odds that lanes come here, if the only branch that leads here states them.
     MDNode* odds = nullptr;
+    /// For a leader, what running the blocks that it leads costs when no lane is active.
+    double idleCost = 0;
   };
 
   Info& infoOf(const BasicBlock* block) { return blocks_[order_.indexOf(block)]; }
@@ -81,6 +90,26 @@ private:
       if (successor->getSinglePredecessor())
         infoOf(successor).odds =
             MDBuilder(block.getContext()).createBranchWeights(weights[side], weights[1 - side]);
+  }
+
+  /// Infinite if the block must not run without an active lane.
+  double idleCostOf(const BasicBlock& block) const {
+    const bool harmless =
+        all_of(block.instructionsWithoutDebug(), [](const Instruction& instruction) {
+          return isa<PHINode, BranchInst>(instruction) ||
+                 (!instruction.mayReadFromMemory() && !instruction.isIntDivRem() &&
+                  !definedCallee(instruction) && calledPrimitive(&instruction) == Primitive::None &&
+                  instruction.getOpcode() != Instruction::FDiv &&
+                  isSafeToSpeculativelyExecute(&instruction));
+        });
+    // What it hands on must go to its own lanes alone, and to blocks that test for themselves.
+    const bool handsOnByLane = all_of(successors(&block), [&](const BasicBlock* next) {
+      return !order_.loops().isLoopHeader(next) && !order_.exitedLoop(&block, next) &&
+             (next->phis().empty() || shapes_.mergesLanes(next));
+    });
+    return harmless && handsOnByLane && (block.getSingleSuccessor() || shapes_.splitsLanes(&block))
+               ? block.size()
+               : std::numeric_limits<double>::infinity();
   }
 
   /// A variable that is reset whenever the parent of `block` runs.
@@ -122,7 +151,7 @@ private:
     if (info.entry != &block) {
       builder_.SetInsertPoint(info.entry);
       info.mask = builder_.CreateLoad(builder_.getInt1Ty(), info.arrivals, "mask");
-      if (info.pending.empty())
+      if (info.pending.empty() || (info.idleCost <= testCost && !info.odds))
         builder_.CreateBr(&block);
       else
         builder_.CreateCondBr(createAny(builder_, info.mask), &block, takeNext(info.pending),

@@ -166,10 +166,17 @@ private:
     return *span(0) >> *amount == 0 ? affine(0, ends) : unrelated;
   }
 
-  /// Lanes usually share a quotient, unless the divisor is known to be small.
+  /// Lanes usually share a quotient, unless the divisor is known to be a few chunks at most, and
+  /// no whole number of them.
   Transfer division(Stride result, Guard ends) const {
-    if (stride(1) != 0 || !span(0) || (constant(1) && AbsoluteValue(*constant(1)) <= *span(0)))
+    if (stride(1) != 0 || !span(0))
       return unrelated;
+    if (constant(1)) {
+      const uint64_t divisor = AbsoluteValue(*constant(1));
+      const uint64_t step = *span(0) + AbsoluteValue(*stride(0));
+      if (divisor < (step != 0 && divisor % step == 0 ? 1 : 4) * step)
+        return unrelated;
+    }
     return affine(result, ends);
   }
 
@@ -203,6 +210,10 @@ private:
     }
     const uint64_t lowest = uint64_t{1} << std::countr_zero(static_cast<uint64_t>(*step));
     const uint64_t changing = std::bit_ceil(*span(*moving) + 1) - lowest;
+    // Lanes that step unevenly are often on both sides of a mask's upper end.
+    const bool isUneven = lowest != AbsoluteValue(*step);
+    if (isUneven && *mask > 0 && static_cast<uint64_t>(*mask) / 8 < *span(*moving))
+      return unrelated;
     const uint64_t covered = *mask & changing;
     return covered == changing ? whenSet : covered == 0 ? whenClear : unrelated;
   }

@@ -1,6 +1,7 @@
-// Converts between a lane's elements lying side by side and one vector for each element.
+#include "compiler/vectorize/transpose.h"
+
 #include "compiler/target.h"
-#include "compiler/vectorize/wideners.h"
+#include "compiler/vectorize/lane_values.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -51,10 +52,10 @@ struct Geometry {
   unsigned side;
 };
 
-Geometry geometryOf(const LaneValues& lanes, const Type* type, unsigned count) {
+Geometry geometryOf(const Target& target, unsigned width, const Type* type, unsigned count) {
   const unsigned bits = type->isPtrOrPtrVectorTy() ? 64 : type->getScalarSizeInBits();
   const unsigned perRegister = std::min<unsigned>(
-      lanes.width, lanes.target.vectorBits() / std::clamp<unsigned>(PowerOf2Ceil(bits), 8, 64));
+      width, target.vectorBits() / std::clamp<unsigned>(PowerOf2Ceil(bits), 8, 64));
   const unsigned side = blockBits / std::min(bits, blockBits);
   const bool applies = (bits == 32 || bits == 64) && count % side == 0 && perRegister >= side;
   return {perRegister, applies ? side : 0};
@@ -62,20 +63,17 @@ Geometry geometryOf(const LaneValues& lanes, const Type* type, unsigned count) {
 
 } // namespace
 
-SmallVector<Value*> deinterleave(LaneValues& lanes, Value* wide, unsigned count) {
+SmallVector<Value*> splitElements(IRBuilderBase& builder, const Target& target, Value* wide,
+                                  unsigned count) {
+  const unsigned width = elementCount(wide->getType()) / count;
   if (isa<Constant>(wide)) {
     return map_to_vector(seq(count), [&](unsigned element) {
-      return lanes.builder.CreateShuffleVector(wide, createStrideMask(element, count, lanes.width));
+      return builder.CreateShuffleVector(wide, createStrideMask(element, count, width));
     });
   }
-  if (const auto known = lanes.elements.find({wide, lanes.builder.GetInsertBlock()});
-      known != lanes.elements.end())
-    return known->second;
-
-  IRBuilderBase& builder = lanes.builder;
-  const auto [perRegister, side] = geometryOf(lanes, wide->getType(), count);
+  const auto [perRegister, side] = geometryOf(target, width, wide->getType(), count);
   SmallVector<SmallVector<Value*>> registers(count);
-  for (unsigned first = 0; first < lanes.width; first += perRegister) {
+  for (unsigned first = 0; first < width; first += perRegister) {
     if (side == 0) {
       Value* group = slice(builder, wide, first * count, perRegister * count);
       for (unsigned element = 0; element < count; ++element)
@@ -95,16 +93,16 @@ SmallVector<Value*> deinterleave(LaneValues& lanes, Value* wide, unsigned count)
         registers[element + offset].push_back(column);
     }
   }
-  return lanes.elements[{wide, builder.GetInsertBlock()}] = map_to_vector(
-             registers, [&](ArrayRef<Value*> parts) { return concatenate(builder, parts); });
+  return map_to_vector(registers,
+                       [&](ArrayRef<Value*> parts) { return concatenate(builder, parts); });
 }
 
-Value* interleave(LaneValues& lanes, ArrayRef<Value*> elements) {
-  IRBuilderBase& builder = lanes.builder;
+Value* joinElements(IRBuilderBase& builder, const Target& target, ArrayRef<Value*> elements) {
+  const unsigned width = elementCount(elements.front()->getType());
   const unsigned count = elements.size();
-  const auto [perRegister, side] = geometryOf(lanes, elements.front()->getType(), count);
+  const auto [perRegister, side] = geometryOf(target, width, elements.front()->getType(), count);
   SmallVector<Value*> groups;
-  for (unsigned first = 0; first < lanes.width; first += perRegister) {
+  for (unsigned first = 0; first < width; first += perRegister) {
     SmallVector<Value*> parts = map_to_vector(
         elements, [&](Value* element) { return slice(builder, element, first, perRegister); });
     SmallVector<int, 16> indices = createInterleaveMask(perRegister, count);
@@ -121,9 +119,7 @@ Value* interleave(LaneValues& lanes, ArrayRef<Value*> elements) {
     }
     groups.push_back(builder.CreateShuffleVector(concatenate(builder, parts), indices));
   }
-  Value* wide = concatenate(builder, groups);
-  lanes.elements[{wide, builder.GetInsertBlock()}].assign(elements.begin(), elements.end());
-  return wide;
+  return concatenate(builder, groups);
 }
 
 Value* concatenate(IRBuilderBase& builder, ArrayRef<Value*> vectors) {

@@ -10,11 +10,13 @@ void layOutPrivateArrays(KernelState& state);
 void separateInductions(KernelState& state);
 void unrollStridedLoops(KernelState& state);
 void mergeAccesses(KernelState& state);
+void widenIndices(KernelState& state);
 void speculate(KernelState& state);
 void versionAllOn(KernelState& state);
 void prefetchGridStrides(KernelState& state);
 void linearize(KernelState& state);
 void widen(KernelState& state);
 void widenMasks(KernelState& state);
+void hoistLaneSpills(KernelState& state);
 
 } // namespace lanewise::compiler

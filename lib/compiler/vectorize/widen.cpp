@@ -24,7 +24,9 @@ public:
   FunctionWidener(KernelState& state, Function& wide)
       : scalar_(*state.function), wide_(wide), shapes_(scalar_, state.form.width),
         lanes_(shapes_, state.target, state.form.width, scalar_, state.report),
-        builder_(lanes_.builder) {}
+        builder_(lanes_.builder) {
+    lanes_.keepsStrides = state.form.transposes;
+  }
 
   void run() {
     for (const auto [argument, replacement] : zip(scalar_.args(), wide_.args())) {

@@ -169,7 +169,7 @@ private:
 
   Value* extractElement() {
     const SmallVector<Value*> elements =
-        deinterleave(lanes_, vector(0), elementCount(operand(0)->getType()));
+        lanes_.split(vector(0), elementCount(operand(0)->getType()));
     Value* result = elements.front();
     for (unsigned element = 1; element < elements.size(); ++element)
       result = builder_.CreateSelect(isIndex(1, element), elements[element], result);
@@ -177,12 +177,11 @@ private:
   }
 
   Value* insertElement() {
-    SmallVector<Value*> elements =
-        deinterleave(lanes_, vector(0), elementCount(instruction_.getType()));
+    SmallVector<Value*> elements = lanes_.split(vector(0), elementCount(instruction_.getType()));
     Value* inserted = vector(1);
     for (const auto [index, element] : enumerate(elements))
       element = builder_.CreateSelect(isIndex(2, index), inserted, element);
-    return interleave(lanes_, elements);
+    return lanes_.join(elements);
   }
 
   Value* shuffle() {

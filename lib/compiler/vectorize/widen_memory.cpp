@@ -1,14 +1,15 @@
 // Emits loads and stores in the cheapest way that their address's shape allows: as one scalar, as
-// whole vectors, as a vector with gaps, lane by lane, or as a gather or scatter.
+// whole vectors, in order or not, as a vector with gaps, lane by lane, or as a gather or scatter.
 // An inactive lane never touches memory that anyone else can see.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/primitives.h"
 #include "compiler/target.h"
+#include "compiler/vectorize/lane_addresses.h"
+#include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/wideners.h"
 #include "compiler/workgroup/chunk.h"
 
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/Operator.h>
 
 using namespace llvm;
 
@@ -112,15 +113,16 @@ private:
     if (shape_.stride == 0)
       return lanes_.broadcast(loadScalar(lanes_.baseOf(pointer_)));
     if (shape_.stride == -laneBytes())
-      return loadRun(lanes_.affineLane(pointer_, lane(lanes_.width - 1)), true);
+      return loadRun(lanes_.affineLane(pointer_, lane(lanes_.width - 1)),
+                     [&](Value* vector) { return reversed(vector); });
     return lanes_.choose(
-        isContiguous(), [&] { return loadRun(lanes_.baseOf(pointer_), false); },
+        isContiguous(), [&] { return loadRun(lanes_.baseOf(pointer_), std::identity()); },
         [&] { return loadStrided(); });
   }
 
-  Value* loadRun(Value* address, bool backwards) {
+  /// `inLaneOrder` is a permutation that is its own inverse.
+  Value* loadRun(Value* address, function_ref<Value*(Value*)> inLaneOrder) {
     Type* type = vectorType(count_ * lanes_.width);
-    auto inLaneOrder = [&](Value* vector) { return backwards ? reversed(vector) : vector; };
     auto loadWhole = [&] {
       return inLaneOrder(
           builder_.CreateAlignedLoad(type, address, alignment_, access_.isVolatile()));
@@ -134,10 +136,32 @@ private:
                                                  Constant::getNullValue(type)));
   }
 
+  bool keepsStride() const {
+    return lanes_.keepsStrides && !lanes_.mask && !access_.isVolatile() &&
+           !type_->isPtrOrPtrVectorTy() && isPowerOf2_64(laneBytes()) && laneBytes() <= 8;
+  }
+
+  /// Loads, or stores `vector`, with a lane's elements as one.
+  Value* accessStrided(Value* vector) {
+    Type* type = widenType(count_ == 1 ? type_ : builder_.getIntNTy(8 * laneBytes()), lanes_.width);
+    SmallVector<Value*> arguments{lanes_.baseOf(pointer_), lanes_.strideOf(pointer_),
+                                  builder_.getAllOnesMask(ElementCount::getFixed(lanes_.width)),
+                                  lane(lanes_.width)};
+    if (vector)
+      arguments.insert(arguments.begin(), builder_.CreateBitCast(vector, type));
+    Value* result =
+        vector ? builder_.CreateIntrinsic(builder_.getVoidTy(),
+                                          Intrinsic::experimental_vp_strided_store, arguments)
+               : builder_.CreateIntrinsic(type, Intrinsic::experimental_vp_strided_load, arguments);
+    return vector ? nullptr : builder_.CreateBitCast(result, widenType(type_, lanes_.width));
+  }
+
   Value* loadStrided() {
     const int64_t stride = shape_.stride.value_or(0);
     const int64_t step = stride / elementBytes_;
     const bool hasSmallGaps = stride % elementBytes_ == 0 && step > count_ && step <= 4;
+    if (!hasSmallGaps && keepsStride())
+      return accessStrided(nullptr);
     if (!hasSmallGaps)
       remark("strided load", "neighbouring work-items read addresses far apart");
     if (lanes_.mask)
@@ -172,83 +196,38 @@ private:
     return result;
   }
 
-  /// An address as a scalar plus a vector of indices times a scale, which the CPU adds up itself.
-  struct Indexed {
-    Value* base;
-    Value* indices;
-    Type* unit;
-    bool isSigned = true;
-  };
-
-  std::optional<Indexed> indexedAddress() {
-    SmallMapVector<Value*, APInt, 4> terms;
-    APInt constant(64, 0);
-    Value* root = pointer_;
-    while (!lanes_.shapes.shapeOf(root).isUniform()) {
-      auto* step = dyn_cast<GEPOperator>(root);
-      if (!step || !step->collectOffset(access_.getDataLayout(), 64, terms, constant))
-        return std::nullopt;
-      root = step->getPointerOperand();
-    }
-    auto differs = [&](const auto& term) { return !lanes_.shapes.shapeOf(term.first).isUniform(); };
-    if (count_if(terms, differs) != 1)
+  std::optional<Butterfly> butterfly() {
+    if (count_ != 1 || access_.isVolatile() || lanes_.compact)
       return std::nullopt;
-    auto [index, scale] = *find_if(terms, differs);
-    if (!scale.isStrictlyPositive() || scale.getActiveBits() > 32)
-      return std::nullopt;
-
-    Value* base = builder_.CreatePtrAdd(lanes_.baseOf(root), builder_.getInt(constant));
-    for (const auto& term : make_filter_range(terms, std::not_fn(differs)))
-      base = builder_.CreatePtrAdd(
-          base,
-          builder_.CreateMul(builder_.CreateSExt(lanes_.baseOf(term.first), builder_.getInt64Ty()),
-                             builder_.getInt(term.second)));
-    const bool isSigned = !isa<ZExtInst>(index);
-    if (isa<SExtInst, ZExtInst>(index))
-      index = cast<Instruction>(index)->getOperand(0);
-    return Indexed{base, recomputeVector(lanes_, index),
-                   ArrayType::get(builder_.getInt8Ty(), scale.getZExtValue()), isSigned};
-  }
-
-  Value* addressAt(const Indexed& address, Value* indices) {
-    return builder_.CreateGEP(address.unit, address.base,
-                              builder_.CreateIntCast(indices,
-                                                     indices->getType()->getWithNewBitWidth(64),
-                                                     address.isSigned));
-  }
-
-  Value* addressVector() {
-    const std::optional<Indexed> address = indexedAddress();
-    return address ? addressAt(*address, address->indices) : recomputeVector(lanes_, pointer_);
-  }
-
-  /// Each lane's address as a scalar. With `redirect`, an inactive lane gets an active one's.
-  std::function<Value*(unsigned)> laneAddresses(bool redirect) {
-    const std::optional<Indexed> address = indexedAddress();
-    Value* vector = address ? address->indices : recomputeVector(lanes_, pointer_);
-    if (redirect) {
-      Value* first = lanes_.firstActiveLane();
-      vector = builder_.CreateSelect(
-          mask(), vector, lanes_.broadcast(builder_.CreateExtractElement(vector, first)));
-    }
-    return [this, address, vector](unsigned index) {
-      Value* element = builder_.CreateExtractElement(vector, index);
-      return address ? addressAt(*address, element) : element;
-    };
+    return findButterfly(lanes_, pointer_, elementBytes_);
   }
 
   Value* gather() {
+    const std::optional<Butterfly> pairs = butterfly();
+    if (!pairs)
+      return gatherAnywhere();
+    return lanes_.choose(
+        pairs->isAligned,
+        [&] {
+          return loadRun(pairs->run,
+                         [&](Value* vector) { return pairs->permute(builder_, vector); });
+        },
+        [&] { return gatherAnywhere(); });
+  }
+
+  Value* gatherAnywhere() {
     if (shape_.kind != Shape::Affine)
       remark("gather", "the address is not a linear function of the work-item's id");
     const bool rare = lanes_.mask || shape_.guessed;
     if (count_ == 1 && lanes_.target.prefersGather(elementBytes_, rare)) {
       Type* type = vectorType(lanes_.width);
-      Value* addresses = addressVector();
+      Value* addresses = addressVector(lanes_, pointer_);
       return builder_.CreateMaskedGather(type, addresses, alignment_, mask(),
                                          Constant::getNullValue(type));
     }
-    return shape_.guessed && count_ == 1 ? replicate(lanes_, access_)
-                                         : loadLanes(laneAddresses(lanes_.mask != nullptr));
+    return shape_.guessed && count_ == 1
+               ? replicate(lanes_, access_)
+               : loadLanes(laneAddresses(lanes_, pointer_, lanes_.mask != nullptr));
   }
 
   void storeScalar(Value* value, Value* address) {
@@ -266,6 +245,8 @@ private:
         isContiguous(),
         [&] { return storeRun(lanes_.vectorOf(value), lanes_.baseOf(pointer_), mask()), nullptr; },
         [&] {
+          if (keepsStride())
+            return accessStrided(lanes_.vectorOf(value));
           remark("strided store",
                  "neighbouring work-items write addresses that are not neighbours");
           return ifAllActive([&] {
@@ -317,12 +298,25 @@ private:
   }
 
   void scatter(Value* value) {
+    const std::optional<Butterfly> pairs = butterfly();
+    if (!pairs)
+      return scatterAnywhere(value);
+    lanes_.choose(
+        pairs->isAligned,
+        [&] {
+          Value* vector = pairs->permute(builder_, lanes_.vectorOf(value));
+          return storeRun(vector, pairs->run, pairs->permute(builder_, mask())), nullptr;
+        },
+        [&] { return scatterAnywhere(value), nullptr; });
+  }
+
+  void scatterAnywhere(Value* value) {
     if (shape_.kind != Shape::Affine)
       remark("scatter", "the address is not a linear function of the work-item's id");
     if (shape_.guessed)
       replicate(lanes_, access_);
     else
-      ifAllActive([&] { return storeLanes(value, laneAddresses(false)); });
+      ifAllActive([&] { return storeLanes(value, laneAddresses(lanes_, pointer_, false)); });
   }
 
   LaneValues& lanes_;

@@ -2,6 +2,7 @@
 #include "abi/primitives.h"
 #include "compiler/primitives.h"
 #include "compiler/target.h"
+#include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/wideners.h"
 
 #include <llvm/Analysis/VectorUtils.h>

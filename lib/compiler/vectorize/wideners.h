@@ -41,9 +41,4 @@ llvm::Value* shiftLanes(LaneValues& lanes, llvm::Value* vector, unsigned distanc
 /// Runs `instruction` once for each active lane, in order. Works for any instruction.
 llvm::Value* replicate(LaneValues& lanes, llvm::Instruction& instruction);
 
-/// One vector for each element of a value that has `count` elements in each lane, and back.
-llvm::SmallVector<llvm::Value*> deinterleave(LaneValues& lanes, llvm::Value* wide, unsigned count);
-llvm::Value* interleave(LaneValues& lanes, llvm::ArrayRef<llvm::Value*> elements);
-llvm::Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors);
-
 } // namespace lanewise::compiler

@@ -4,6 +4,7 @@
 // argument block, and its local variables in scratch memory.
 #include "abi/launch.h"
 #include "compiler/call_graph.h"
+#include "compiler/lower/kernel_passes.h"
 #include "compiler/primitives.h"
 #include "compiler/workgroup/chunk.h"
 #include "compiler/workgroup/group_passes.h"
@@ -36,7 +37,9 @@ uint64_t bindArguments(IRBuilder<>& builder, Function& kernel, const ChunkParame
     LoadInst* load =
         builder.CreateAlignedLoad(isLocal ? builder.getInt64Ty() : type, value,
                                   commonAlignment(Align(8), offset), argument.getName());
-
+    if (type->isPointerTy() &&
+        is_contained({GlobalSpace, ConstantSpace}, type->getPointerAddressSpace()))
+      load->setMetadata(bufferMetadata, MDNode::get(load->getContext(), {}));
     argument.replaceAllUsesWith(isLocal ? builder.CreatePtrAdd(chunk.scratch, load) : load);
   }
   return end;

@@ -29,6 +29,7 @@ abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
   const Form& best = fast ? fast->form : general.form;
   abi::CodeInfo info{.step = {best.step(0), best.step(1), best.step(2)},
                      .laneDimension = best.laneDimension,
+                     .transposes = best.transposes,
                      .usesGroups = state.traits.usesGroups};
   uint64_t fastBytes = fast ? fast->chunk.paddedBytes() * best.rows : 0;
   uint64_t generalBytes = general.chunk.paddedBytes();
@@ -109,6 +110,9 @@ private:
     BoxParameters known = box_;
     Value* suits = builder_.getTrue();
     auto require = [&](Value* condition) { suits = builder_.CreateAnd(condition, suits); };
+    if (fast_->form.separateBuffers)
+      require(builder_.CreateIsNotNull(
+          loadLaunchField(builder_, box_.launch, offsetof(abi::Launch, separateBuffers))));
     // What changes from tile to tile comes last, so that the rest moves out of the loop.
     for (const unsigned dimension : {2U, 1U, 0U}) {
       require(builder_.CreateICmpULT(

@@ -11,5 +11,6 @@ void bindIds(KernelState& state);
 void placePrivateMemory(KernelState& state);
 void splitAtBarriers(KernelState& state);
 void interleaveRows(KernelState& state);
+void transposeRows(KernelState& state);
 
 } // namespace lanewise::compiler
