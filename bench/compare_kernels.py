@@ -68,6 +68,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kernels", nargs="*", help="names of kernels (default: all)")
     parser.add_argument(
+        "--folder", type=Path, default=ROOT / "bench/kernels", help="where the kernels are"
+    )
+    parser.add_argument(
         "--rounds", type=int, default=3, help="runs of each driver; the best counts"
     )
     parser.add_argument("--seconds", type=float, default=0.3, help="the least time of one run")
@@ -75,7 +78,7 @@ def main() -> int:
         "--output", type=Path, default=BUILD / "bench", help="folder for the results"
     )
     options = parser.parse_args()
-    folder = ROOT / "bench/kernels"
+    folder = options.folder
     sources = [folder / f"{name}.cl" for name in options.kernels] or sorted(folder.glob("*.cl"))
 
     bandwidth = LANEWISE.run("machine_limits")[0]
@@ -97,9 +100,9 @@ def main() -> int:
     summary = summarize(results, bandwidth)
     print(*summary, sep="\n")
     options.output.mkdir(parents=True, exist_ok=True)
-    (options.output / "kernels.md").write_text("\n".join([*lines, *summary, ""]))
+    (options.output / f"{folder.name}.md").write_text("\n".join([*lines, *summary, ""]))
     ratios = {result.kernel: result.speedup_over_best() for result in results}
-    (options.output / "kernels.svg").write_text(draw_ratios(ratios))
+    (options.output / f"{folder.name}.svg").write_text(draw_ratios(ratios))
     return 0
 
 

@@ -258,8 +258,13 @@ TEST(Bounds, CoverTheLastLineOfATile) {
     run(program, "k", oneSubGroup, input, input, input, Integers(outputs));
   };
   EXPECT_NO_THROW(runWith(158, 156));
-  EXPECT_THROW(runWith(157, 156), std::runtime_error);
-  EXPECT_THROW(runWith(158, 155), std::runtime_error);
+  const auto complaintOf = [&](size_t inputs, size_t outputs) {
+    testing::internal::CaptureStderr();
+    EXPECT_THROW(runWith(inputs, outputs), std::runtime_error);
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "reads", complaintOf(157, 156));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "writes", complaintOf(158, 155));
 }
 
 TEST(Components, BelongToOneWorkItemEach) {

@@ -33,7 +33,7 @@ SmallVector<Access, 2> accessesOf(Instruction& instruction) {
     return {{&instruction, pointer,
              ConstantInt::get(Type::getInt64Ty(type->getContext()),
                               instruction.getDataLayout().getTypeStoreSize(type)),
-             !isa<LoadInst>(instruction)}};
+             !isa<LoadInst>(instruction) || instruction.hasMetadata(standsForStoreMetadata)}};
   };
   if (Value* pointer = getLoadStorePointerOperand(&instruction))
     return sized(pointer, getLoadStoreType(&instruction));

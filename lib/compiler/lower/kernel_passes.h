@@ -12,6 +12,9 @@ inline constexpr unsigned hugeFunction = 6000;
 /// Marks a masked store whose inactive lanes may read their words and write them back.
 inline constexpr llvm::StringLiteral overhangMetadata = "lanewise.overhang";
 
+/// Marks a load that is only there for checkBounds(), to test the address of a store.
+inline constexpr llvm::StringLiteral standsForStoreMetadata = "lanewise.stands-for-store";
+
 /// Marks a chunk's load of an argument that points to global or constant memory.
 inline constexpr llvm::StringLiteral bufferMetadata = "lanewise.buffer";
 

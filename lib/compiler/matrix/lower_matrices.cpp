@@ -7,6 +7,7 @@
 
 #include "compiler/call_graph.h"
 #include "compiler/kernel_pass.h"
+#include "compiler/lower/kernel_passes.h"
 #include "compiler/lower/remap_types.h"
 #include "compiler/matrix/expose_matrices.h"
 #include "compiler/matrix/place_tiles.h"
@@ -175,8 +176,10 @@ private:
     const unsigned lines = isColumnMajor ? shape.columns : shape.rows;
     Value* last = builder_.CreateAdd(builder_.CreateMul(stride, builder_.getInt64(lines - 1)),
                                      builder_.getInt64(shape.bytes() / lines - 1));
+    MDNode* writes =
+        operationOf(&access) == Operation::Store ? MDNode::get(access.getContext(), {}) : nullptr;
     for (Value* byte : {pointer, builder_.CreatePtrAdd(pointer, last)})
-      builder_.CreateLoad(builder_.getInt8Ty(), byte);
+      builder_.CreateLoad(builder_.getInt8Ty(), byte)->setMetadata(standsForStoreMetadata, writes);
     return {builder_.CreateAddrSpaceCast(pointer, builder_.getPtrTy()), stride, isColumnMajor};
   }
 
