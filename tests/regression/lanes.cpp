@@ -151,6 +151,40 @@ TEST(Division, OfScalarsAndInMaskedLanesNeverTraps) {
   }
 }
 
+template <typename Integer, typename Real>
+void expectExactConversions(const std::string& options) {
+  const Program program = build(R"(
+    kernel void convert(global R* reals, global I* back, global const I* in) {
+      size_t i = get_global_id(0);
+      reals[i] = in[i];
+      back[i] = reals[i] * (R)0.25f;
+    })",
+                                options);
+  std::mt19937_64 random;
+  std::vector<Integer> in(8192);
+  for (size_t i = 0; i < in.size(); ++i) {
+    // At a tie of float or of double, or one away from it. Small values come in long runs.
+    const uint64_t tie = uint64_t{1} << (i % 2 == 0 ? 39 : 10);
+    const uint64_t large = ((random() | uint64_t{1} << 63) & -tie) | tie;
+    in[i] = ((large >> (i < 512 ? 33 : random() % 40)) + random() % 3 - 1) *
+            (std::is_signed_v<Integer> && random() % 2 ? -1 : 1);
+  }
+  std::vector<Real> reals(in.size());
+  std::vector<Integer> back(in.size());
+  run(program, "convert", {{in.size()}}, reals, back, in);
+  for (size_t i = 0; i < in.size(); ++i) {
+    ASSERT_EQ(reals[i], static_cast<Real>(in[i])) << options << " " << in[i];
+    ASSERT_EQ(back[i], static_cast<Integer>(reals[i] / 4)) << options << " " << in[i];
+  }
+}
+
+TEST(Conversions, OfLongsRoundOnce) {
+  expectExactConversions<cl_long, float>("-DI=long -DR=float");
+  expectExactConversions<cl_long, double>("-DI=long -DR=double");
+  expectExactConversions<cl_ulong, float>("-DI=ulong -DR=float");
+  expectExactConversions<cl_ulong, double>("-DI=ulong -DR=double");
+}
+
 TEST(PrivateArrays, OfManyMegabytesWorkWithAndWithoutBarriers) {
   for (const std::string barrier : {"", "barrier(CLK_LOCAL_MEM_FENCE);"}) {
     const Program program = build(R"(

@@ -138,6 +138,8 @@ const Function functions[] = {
     {"exp10", "exp10(x)", 3, REFERENCE(std::pow(10.0L, x))},
     {"rsqrt", "rsqrt(x)", 2, REFERENCE(1 / std::sqrt(x))},
     {"pown", "pown(x, n)", 16, REFERENCE(std::pow(x, Exact(n)))},
+    {"cube", "pow(x, (T)3)", 3, REFERENCE(x * x * x)},
+    {"fourth", "pown(x, 4)", 3, REFERENCE(x * x * x * x)},
     {"powr", "powr(x, y)", 16, REFERENCE(powR(x, y))},
     {"rootn", "rootn(x, n)", 16, REFERENCE(rootN(x, n))},
     {"ldexp", "ldexp(x, n)", 0.5, REFERENCE(std::ldexp(x, n))},

@@ -145,6 +145,8 @@ const Rule statements{
      "q ^= ((global const uint4*)in)[$E & 255];",
      "f = f * 0.5f + (float)($E & 1023);",
      "f = (double)f / (($E & 15) + 1);",
+     "f = (long)$A * (int)$E; $V += (long)(f * 0.25f);",
+     "f = get_global_id(0) + (float)$A;",
      "out[slot] = $E;",
      "out[items + items - 1 - item] += $E;",
      "out[2 * items + 2 * item + ($U & 1)] = $E;",

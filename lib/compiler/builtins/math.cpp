@@ -53,6 +53,18 @@ Intrinsic::ID intrinsicFor(StringRef name, size_t argumentCount) {
   return count == argumentCount ? id : Intrinsic::not_intrinsic;
 }
 
+/// Null unless the exponent is a literal 2, 3 or 4.
+Value* smallPower(Builder& builder, Value* x, Value* exponent) {
+  using namespace PatternMatch;
+  for (const unsigned n : {2U, 3U, 4U}) {
+    if (!match(exponent, m_CombineOr(m_SpecificFP(n), m_SpecificInt(n))))
+      continue;
+    Value* square = builder.CreateFMul(x, x);
+    return n == 2 ? square : builder.CreateFMul(square, n == 3 ? x : square);
+  }
+  return nullptr;
+}
+
 /// The functions that need no library. The first argument has the shape of the result.
 Value* emitSimple(Builder& builder, StringRef name, Values arguments) {
   Value* x = arguments[0];
@@ -82,11 +94,7 @@ Value* emitSimple(Builder& builder, StringRef name, Values arguments) {
     return builder.CreateFDiv(x, arguments[1]);
   if (name == "dot" || name == "__spirv_Dot")
     return dot(builder, x, arguments[1]);
-  using namespace PatternMatch;
-  if ((name == "pow" && match(arguments[1], m_SpecificFP(2.0))) ||
-      (name == "pown" && match(arguments[1], m_SpecificInt(2))))
-    return builder.CreateFMul(x, x);
-  return nullptr;
+  return name == "pow" || name == "pown" ? smallPower(builder, x, arguments[1]) : nullptr;
 }
 
 Value* emitFunction(Builder& builder, StringRef name, Values arguments) {

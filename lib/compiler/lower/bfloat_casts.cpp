@@ -24,17 +24,7 @@ Constant* number(const Value* like, uint64_t value) {
 /// Gives a float or a double that rounds to bfloat as `value` would, in any mode.
 Value* integerToReal(IRBuilder<>& builder, Value* value, bool isSigned) {
   const unsigned bits = value->getType()->getScalarSizeInBits();
-  if (bits > 53) {
-    // In a large number, one sticky bit stands for all those that a double has no room for.
-    const unsigned excess = bits - 53;
-    Value* mask = ConstantInt::get(value->getType(), APInt::getLowBitsSet(bits, excess));
-    Value* sticky = builder.CreateAdd(builder.CreateAnd(value, mask), mask);
-    Value* odd = builder.CreateAnd(builder.CreateOr(value, sticky), builder.CreateNot(mask));
-    Value* magnitude =
-        isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse()) : value;
-    value =
-        builder.CreateSelect(builder.CreateIsNull(builder.CreateLShr(magnitude, 53)), value, odd);
-  }
+  value = fitInDouble(builder, value, isSigned);
   Type* real = shapedLike(value, bits <= 24 ? builder.getFloatTy() : builder.getDoubleTy());
   return isSigned ? builder.CreateSIToFP(value, real) : builder.CreateUIToFP(value, real);
 }
@@ -136,6 +126,18 @@ Value* lowerCast(CastInst& cast, bool optimize) {
 }
 
 } // namespace
+
+Value* fitInDouble(IRBuilderBase& builder, Value* value, bool isSigned) {
+  const unsigned bits = value->getType()->getScalarSizeInBits();
+  if (bits <= 53)
+    return value;
+  Value* mask = ConstantInt::get(value->getType(), APInt::getLowBitsSet(bits, bits - 53));
+  Value* sticky = builder.CreateAdd(builder.CreateAnd(value, mask), mask);
+  Value* odd = builder.CreateAnd(builder.CreateOr(value, sticky), builder.CreateNot(mask));
+  Value* magnitude =
+      isSigned ? builder.CreateBinaryIntrinsic(Intrinsic::abs, value, builder.getFalse()) : value;
+  return builder.CreateSelect(builder.CreateIsNull(builder.CreateLShr(magnitude, 53)), value, odd);
+}
 
 Value* roundToBfloat(IRBuilder<>& builder, Value* value, bool isSigned, RoundingMode mode) {
   value = toFloatOrDouble(builder, value, isSigned);

@@ -16,4 +16,8 @@ inline bool isBfloat(const llvm::Type* type) {
 llvm::Value* roundToBfloat(llvm::IRBuilder<>& builder, llvm::Value* value, bool isSigned,
                            llvm::RoundingMode mode);
 
+/// An integer that a double holds exactly, and that rounds to any narrower type as `value` does. In
+/// a large number, one sticky bit stands for all those that a double has no room for.
+llvm::Value* fitInDouble(llvm::IRBuilderBase& builder, llvm::Value* value, bool isSigned);
+
 } // namespace lanewise::compiler

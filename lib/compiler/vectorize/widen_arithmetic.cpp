@@ -21,8 +21,8 @@ public:
   Value* emit() {
     if (auto* call = dyn_cast<IntrinsicInst>(&instruction_))
       return intrinsic(*call);
-    if (const auto* conversion = dyn_cast<CastInst>(&instruction_))
-      return builder_.CreateCast(conversion->getOpcode(), vector(0), type_);
+    if (auto* conversion = dyn_cast<CastInst>(&instruction_))
+      return widenCast(lanes_, *conversion, vector(0));
     if (instruction_.isIntDivRem())
       return division();
     if (Value* narrow = narrowComparison())

@@ -20,6 +20,9 @@ LaneValues::Entry emitAffine(LaneValues& lanes, llvm::Instruction& instruction);
 /// Returns null if `instruction` is no arithmetic, or has no vector form.
 llvm::Value* widenArithmetic(LaneValues& lanes, llvm::Instruction& instruction, VectorOf vectorOf);
 
+/// `source` is the operand, for all lanes.
+llvm::Value* widenCast(LaneValues& lanes, llvm::CastInst& cast, llvm::Value* source);
+
 /// Computes a guessed value again here, so that only the path that needs the vector pays for it.
 llvm::Value* recomputeVector(LaneValues& lanes, llvm::Value* value);
 
