@@ -33,6 +33,16 @@ bool indexesSmallArray(Instruction& instruction, const Loop& loop, ScalarEvoluti
   });
 }
 
+/// The most iterations of `loop`, if unrolling the loops around it would settle their number.
+uint64_t tripsOf(const Loop& loop, ScalarEvolution& evolution) {
+  if (const uint64_t exact = evolution.getSmallConstantTripCount(&loop))
+    return exact;
+  const SCEV* count = evolution.getBackedgeTakenCount(&loop);
+  return isa<SCEVCouldNotCompute>(count) || SCEVExprContains(count, IsaPred<SCEVUnknown>)
+             ? 0
+             : evolution.getSmallConstantMaxTripCount(&loop);
+}
+
 } // namespace
 
 void guideUnrolling(KernelState& state) {
@@ -44,9 +54,13 @@ void guideUnrolling(KernelState& state) {
   DenseMap<const BasicBlock*, uint64_t> copies;
   const SmallVector<Loop*, 4> loops = analyses.loops.getLoopsInPreorder();
   for (Loop* loop : reverse(loops)) {
-    const uint64_t trips = analyses.evolution.getSmallConstantTripCount(loop);
+    const uint64_t trips = tripsOf(*loop, analyses.evolution);
     uint64_t size = 0;
-    bool gains = false;
+    // As in a bubble sort, an inner loop may only unroll once this one has.
+    bool gains = any_of(*loop, [&](const Loop* inner) {
+      return getBooleanLoopAttribute(inner, "llvm.loop.unroll.full") &&
+             analyses.evolution.getSmallConstantTripCount(inner) == 0;
+    });
     bool hasBarrier = false;
     for (BasicBlock* block : loop->blocks()) {
       size += block->size() * copies.try_emplace(block, 1).first->second;

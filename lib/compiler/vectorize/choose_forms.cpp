@@ -28,6 +28,7 @@ constexpr unsigned widestVector = 64;
 constexpr unsigned widestScattered = 16;
 /// The private arrays of a chunk should leave most of the first-level cache free.
 constexpr double cachedPrivateBytes = 4096;
+constexpr unsigned longRow = 256;
 constexpr unsigned mostRows = 4;
 /// The rows of a kernel that transposes, and the instructions that each of them may have.
 constexpr unsigned transposedRows = 8;
@@ -188,6 +189,10 @@ std::optional<Form> chooseFastForm(const KernelState& state,
 
   const unsigned items = chooseWidth(state, general.laneDimension, general.width);
   fast.width = std::min(items, std::bit_floor(extent));
+  // The chunks at both ends of a row go to the general form, so a short row needs narrow ones.
+  if (!traits.usesGroups && extent < longRow &&
+      countEdgeTests(*state.function, general.laneDimension, general.width) > 1)
+    fast.width = std::min(fast.width, std::max(general.width, extent / 8));
   // Code that cuts its ids into warps or short rows has neighbours only within those.
   auto scatteredAt = [&](unsigned width) {
     return countScattered(*state.function, general.laneDimension, width);

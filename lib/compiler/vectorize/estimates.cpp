@@ -5,6 +5,7 @@
 #include "compiler/vectorize/lane_values.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -179,6 +180,13 @@ unsigned countScattered(Function& function, unsigned dimension, unsigned width) 
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   return count_if(instructions(function),
                   [&](const Instruction& access) { return isScattered(shapes, access); });
+}
+
+unsigned countEdgeTests(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  return count_if(instructions(function), [&](const Instruction& test) {
+    return isa<ICmpInst, MinMaxIntrinsic>(test) && shapes.guardOf(test) != Guard::None;
+  });
 }
 
 bool walksAlongRow(const Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {

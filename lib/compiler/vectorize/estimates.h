@@ -17,6 +17,9 @@ double costAlong(llvm::Function& function, unsigned dimension, unsigned width);
 /// The accesses that would go lane by lane.
 unsigned countScattered(llvm::Function& function, unsigned dimension, unsigned width);
 
+/// The comparisons and clamps that set the edges of a range apart from its inside.
+unsigned countEdgeTests(llvm::Function& function, unsigned dimension, unsigned width);
+
 /// Whether `access` takes the next element in each iteration, far from other work-items' elements.
 bool walksAlongRow(const llvm::Instruction& access, const llvm::Loop& loop,
                    const ShapeAnalysis& shapes);
