@@ -134,6 +134,34 @@ TEST(Division, IsExactAndNeverTraps) {
   expectExactDivision<cl_ulong>("ulong");
 }
 
+template <typename T>
+void expectExactDivisionBy(const std::string& type, cl_long divisor) {
+  const Program program = build(R"(
+    kernel void divide(global T* out, global const T* a) {
+      size_t i = get_global_id(0);
+      out[2 * i] = a[i] / (T)D;
+      out[2 * i + 1] = a[i] % (T)D + (T)i % (T)D;
+    })",
+                                "-DT=" + type + " -DD=" + std::to_string(divisor));
+  std::mt19937_64 random;
+  std::vector<T> a{std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
+  while (a.size() < 8192)
+    a.push_back(T(random()) / (1 << a.size() % 31) / T(divisor) * T(divisor) - a.size() % 2);
+  std::vector<T> out(2 * a.size());
+  run(program, "divide", {{a.size()}}, out, a);
+  for (size_t i = 0; i < a.size(); ++i) {
+    ASSERT_EQ(out[2 * i], a[i] / T(divisor)) << a[i] << " / " << divisor;
+    ASSERT_EQ(out[2 * i + 1], a[i] % T(divisor) + T(i) % T(divisor)) << a[i] << " % " << divisor;
+  }
+}
+
+TEST(Division, OfLongsByAConstantIsExact) {
+  for (const cl_long divisor : {3L, 7L, 14L, -10L, 1000000007L, 0x7fffffffffff0001L}) {
+    expectExactDivisionBy<cl_long>("long", divisor);
+    expectExactDivisionBy<cl_ulong>("ulong", divisor);
+  }
+}
+
 TEST(Division, OfScalarsAndInMaskedLanesNeverTraps) {
   for (const char* options : {"-w", "-w -cl-opt-disable"}) {
     const Program program = build(R"(

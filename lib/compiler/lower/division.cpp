@@ -11,6 +11,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/DivisionByConstantInfo.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -108,6 +109,54 @@ void divideLongVectors(BinaryOperator& division) {
   result->addIncoming(&division, wideEnd->getParent());
 }
 
+/// The upper half of a product of 64-bit lanes, from four products of their halves.
+Value* multiplyHigh(IRBuilder<>& builder, Value* value, const APInt& factor) {
+  auto times = [&](Value* half, unsigned shift) {
+    return builder.CreateMul(
+        half, ConstantInt::get(value->getType(), factor.extractBitsAsZExtValue(32, shift)));
+  };
+  auto low = [&](Value* whole) { return builder.CreateAnd(whole, 0xffffffff); };
+  auto high = [&](Value* whole) { return builder.CreateLShr(whole, 32); };
+  Value* lower = low(value);
+  Value* upper = high(value);
+  Value* carried = high(times(lower, 0));
+  Value* first = builder.CreateAdd(times(upper, 0), carried);
+  Value* second = times(lower, 32);
+  carried = high(builder.CreateAdd(low(first), second));
+  carried = builder.CreateAdd(high(first), carried);
+  return builder.CreateAdd(times(upper, 32), carried);
+}
+
+/// The back end would take each lane out to multiply it.
+void divideLongsByConstant(BinaryOperator& division) {
+  using namespace PatternMatch;
+  const APInt* divisor = nullptr;
+  if (!division.getType()->isVectorTy() || !division.getType()->isIntOrIntVectorTy(64) ||
+      !match(division.getOperand(1), m_APInt(divisor)) || !divisor->isStrictlyPositive() ||
+      divisor->isPowerOf2())
+    return;
+  IRBuilder<> builder(&division);
+  Value* dividend = division.getOperand(0);
+  Value* sign = isSigned(division)
+                    ? builder.CreateSExt(builder.CreateIsNeg(dividend), division.getType())
+                    : nullptr;
+  auto withSign = [&](Value* value) {
+    return sign ? builder.CreateSub(builder.CreateXor(value, sign), sign) : value;
+  };
+  const auto magic = UnsignedDivisionByConstantInfo::get(*divisor);
+  Value* magnitude = withSign(dividend);
+  Value* quotient =
+      multiplyHigh(builder, builder.CreateLShr(magnitude, magic.PreShift), magic.Magic);
+  if (magic.IsAdd)
+    quotient =
+        builder.CreateAdd(builder.CreateLShr(builder.CreateSub(magnitude, quotient), 1), quotient);
+  quotient = withSign(builder.CreateLShr(quotient, magic.PostShift));
+  replaceAndErase(division, isRemainder(division)
+                                ? builder.CreateSub(
+                                      dividend, builder.CreateMul(quotient, division.getOperand(1)))
+                                : quotient);
+}
+
 bool hasHarmlessConstantDivisor(const BinaryOperator& division) {
   using namespace PatternMatch;
   return match(division.getOperand(1), m_CheckedInt([](const APInt& value) {
@@ -155,11 +204,13 @@ void lowerDivision(KernelState& state) {
   revealDivisions(*state.function);
   bool changed = false;
   for (BinaryOperator* division : instructionsOf<BinaryOperator>(*state.function)) {
-    if (!division->isIntDivRem() || hasHarmlessConstantDivisor(*division))
+    if (!division->isIntDivRem())
       continue;
     Type* type = division->getType();
     changed = true;
-    if (type->isVectorTy() && type->getScalarSizeInBits() <= 32) {
+    if (hasHarmlessConstantDivisor(*division)) {
+      divideLongsByConstant(*division);
+    } else if (type->isVectorTy() && type->getScalarSizeInBits() <= 32) {
       IRBuilder<> builder(division);
       replaceAndErase(*division, divideInFloatingPoint(builder, *division, isSigned(*division),
                                                        division->getOperand(0),

@@ -111,7 +111,16 @@ private:
       divisor = builder_.CreateSelect(
           lanes_.spread(lanes_.vectorOf(lanes_.mask), elementCount(instruction_.getType())),
           divisor, ConstantInt::get(type_, 1));
-    return builder_.CreateNAryOp(instruction_.getOpcode(), {dividend, divisor});
+    const bool fitsWords = instruction_.getType()->isIntegerTy(64) &&
+                           all_of(instruction_.operands(), [](const Value* value) {
+                             return rangeOf(value).getActiveBits() < 32;
+                           });
+    if (!fitsWords)
+      return builder_.CreateNAryOp(instruction_.getOpcode(), {dividend, divisor});
+    Type* words = type_->getWithNewBitWidth(32);
+    const std::array operands{builder_.CreateTrunc(dividend, words),
+                              builder_.CreateTrunc(divisor, words)};
+    return builder_.CreateZExt(builder_.CreateNAryOp(instruction_.getOpcode(), operands), type_);
   }
 
   Value* blend(Value* condition, Value* a, Value* b, Type* type) {

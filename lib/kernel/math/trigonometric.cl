@@ -6,6 +6,7 @@
 
 /// An angle between -pi/2 and pi/2 whose sine is that of `size`, or else its cosine.
 EXPORT COLD double foldHugeAngle(double size, int isCosine);
+EXPORT COLD float foldLargeAngle(float size, int isCosine);
 
 #if REAL_BITS == 64
 EXPORT __attribute__((const)) ulong mul_hi(ulong a, ulong b);
@@ -35,7 +36,24 @@ EXPORT COLD double foldHugeAngle(double size, int isCosine) {
   const double rest = mad(halfTurns.high, piParts[1], halfTurns.low * piParts[0]);
   return flipSign(fused(halfTurns.high, piParts[0], rest), high + quarter);
 }
+
+/// Doubles reduce a float exactly, as long as its half turns times 25 bits of pi fit in one.
+EXPORT COLD float foldLargeAngle(float size, int isCosine) {
+  const double shift = isCosine ? 0.5 : 0;
+  const double rounded = mad(size, INVERSE_PI, shift) + ROUNDER;
+  const double halfTurns = rounded - ROUNDER - shift;
+  double angle = mad(halfTurns, -0x1.921fb5p+1, size);
+  angle = mad(halfTurns, -0x1.1a62633145c07p-53, mad(halfTurns, -0x1.110b46p-25, angle));
+  angle = flipSign(angle, bitsOf(rounded) << 63);
+  if (RARE(size > 0x1p28f))
+    angle = foldHugeAngle(size, isCosine);
+  return angle;
+}
 #endif
+
+HELPER real foldAngle(real size, bool isCosine) {
+  return BY_TYPE(foldLargeAngle(size, isCosine), foldHugeAngle(size, isCosine));
+}
 
 HELPER real subtractHalfTurns(real x, real halfTurns) {
   return fused(halfTurns, -piParts[2],
@@ -67,7 +85,7 @@ HELPER real wave(real size, bool isCosine, bool isAccurate, RealBits negate) {
                           : mad(halfTurns, -piParts[1], fused(halfTurns, -piParts[0], size));
   RealBits isOdd = parity(rounded);
   if (isAccurate && RARE(size > MODERATE_ANGLE)) {
-    angle = foldHugeAngle(size, isCosine);
+    angle = foldAngle(size, isCosine);
     isOdd = 0;
   }
   return sinOfFolded(angle, isOdd ^ negate);
@@ -100,8 +118,8 @@ EXPORT real tan(real x) {
   real numerator = isOdd ? -cosine : sine;
   real denominator = isOdd ? sine : cosine;
   if (RARE(size > MODERATE_ANGLE)) {
-    numerator = sinOfFolded(foldHugeAngle(size, false), 0);
-    denominator = sinOfFolded(foldHugeAngle(size, true), 0);
+    numerator = sinOfFolded(foldAngle(size, false), 0);
+    denominator = sinOfFolded(foldAngle(size, true), 0);
   }
   return flipSign(numerator / denominator, bitsOf(x));
 }
