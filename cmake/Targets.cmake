@@ -8,4 +8,7 @@ add_library(lanewise_common INTERFACE)
 target_include_directories(lanewise_common INTERFACE
   ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(lanewise_common INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+# GCC 12 gives these falsely for std::string and std::optional.
+target_compile_options(lanewise_common INTERFACE
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 target_link_libraries(lanewise_common INTERFACE khronos_headers)

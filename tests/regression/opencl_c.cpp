@@ -183,6 +183,34 @@ TEST(Variables, AreSharedByAProgramsKernelsAndByNothingElse) {
             28U);
 }
 
+TEST(Arguments, MayFillTheReportedSizeInEachOfManyCalls) {
+  size_t bytes = 0;
+  check(clGetDeviceInfo(device(), CL_DEVICE_MAX_PARAMETER_SIZE, sizeof bytes, &bytes, nullptr));
+  std::string source = "int first(int* p";
+  std::string call = "*out += first(out + 1";
+  for (size_t index = 1; index < bytes / sizeof(void*); ++index) {
+    source += ", int* p" + std::to_string(index);
+    call += ", out";
+  }
+  source += ") { return *p; }\nkernel void k(global int* out) {\n";
+  const int calls = bytes / sizeof(void*) / 2;
+  for (int index = 0; index < calls; ++index)
+    source += call + ");\n";
+  std::vector<int> out{0, 1};
+  run(build(source + "}", "-cl-std=CL3.0"), "k", {{1}}, out);
+  EXPECT_EQ(out[0], calls);
+}
+
+TEST(Arguments, MayBeLargerThanTheReportedSize) {
+  std::array<int, 16384> values{};
+  values.back() = 7;
+  std::vector<int> out(1);
+  run(build(R"(typedef struct { int values[16384]; } Large;
+               kernel void k(global int* out, Large large) { *out = large.values[16383]; })"),
+      "k", {{1}}, out, values);
+  EXPECT_EQ(out[0], 7);
+}
+
 TEST(Arguments, AreDescribedAndLaidOut) {
   const Program program = build(R"(
     typedef struct { char c; double3 d; } Mixed;

@@ -54,7 +54,8 @@ inline constexpr cl_command_queue_properties queueFlags =
 /// Work-groups of a multiple of this fill several vectors at once on any CPU.
 inline constexpr size_t preferredGroupMultiple = 32;
 inline constexpr size_t localMemoryBytes = 256 << 10;
-inline constexpr size_t maxParameterBytes = 64 << 10;
+/// Programs size generated code by this. Larger arguments work too.
+inline constexpr size_t maxParameterBytes = 4 << 10;
 inline constexpr size_t maxImageSide = 16384;
 inline constexpr size_t maxImage3dSide = 2048;
 inline constexpr size_t maxImageLayers = 2048;
