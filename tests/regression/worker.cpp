@@ -44,12 +44,16 @@ protected:
     return source + "M60";
   }
 
+  static bool isInState(pid_t process, char state) {
+    const std::string status = contentsOf("/proc/" + std::to_string(process) + "/stat");
+    return status.find(std::string(") ") + state) != std::string::npos;
+  }
+
   /// Returns once the worker, which must be there already, is well into a job.
   static void awaitBusy(pid_t worker) {
-    const std::string status = "/proc/" + std::to_string(worker) + "/stat";
     int streak = 0;
     EXPECT_TRUE(eventually([&] {
-      streak = contentsOf(status).find(") R ") == std::string::npos ? 0 : streak + 1;
+      streak = isInState(worker, 'R') ? streak + 1 : 0;
       return streak > 200;
     }));
   }
@@ -116,6 +120,20 @@ TEST_F(Worker, ThatIsKilledWhileIdleIsReplaced) {
     kill(theWorker(), SIGKILL);
     EXPECT_TRUE(eventually([&] { return installation.runningWorkers().empty(); }));
     EXPECT_EQ(resultOf(program), 5);
+  });
+}
+
+TEST_F(Worker, ThatDiesWithARequestUnreadIsReplaced) {
+  inChild([&] {
+    expectBuildWorks();
+    const pid_t worker = theWorker();
+    kill(worker, SIGSTOP);
+    EXPECT_TRUE(eventually([&] { return isInState(worker, 'T'); }));
+    const std::jthread killer([worker] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      kill(worker, SIGKILL);
+    });
+    expectBuildWorks();
   });
 }
 

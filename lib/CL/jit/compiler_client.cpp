@@ -33,6 +33,9 @@ public:
         throw WorkerFailure("the compiler's reply is damaged");
       finish(worker, /*keep=*/true);
       return std::move(*reply);
+    } catch (const WorkerGone&) {
+      finish(worker, /*keep=*/false);
+      return exchange(request);
     } catch (...) {
       finish(worker, /*keep=*/false);
       throw;
@@ -61,7 +64,6 @@ private:
   Workers::iterator take() {
     std::unique_lock lock(mutex);
     vacancy_.wait(lock, [&] { return busy_.size() < maxWorkers; });
-    idle_.remove_if([](const WorkerProcess& worker) { return !worker.isAlive(); });
     if (idle_.empty()) {
       // Should this throw, another thread must get the chance that this one was woken for.
       vacancy_.notify_one();

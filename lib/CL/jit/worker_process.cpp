@@ -145,10 +145,17 @@ std::string WorkerProcess::exchange(std::string_view request) {
   const abi::Settings& settings = abi::settings();
   const auto deadline =
       abi::Deadline::clock::now() + std::chrono::seconds(settings.compilerSeconds);
-  if (abi::sendMessage(socket_.get(), request, deadline))
-    if (auto reply = abi::receiveMessage(socket_.get(), settings.compilerMemoryBytes, deadline))
+  errno = 0;
+  if (abi::sendMessage(socket_.get(), request, deadline)) {
+    if (auto reply = abi::receiveMessage(socket_.get(), settings.compilerMemoryBytes, deadline)) {
+      hasAnswered_ = true;
       return std::move(*reply);
+    }
+  }
 
+  // A socket that closes with data unread resets its other end.
+  if (hasAnswered_ && (errno == EPIPE || errno == ECONNRESET))
+    throw WorkerGone();
   if (abi::Deadline::clock::now() >= deadline) {
     // Its end of the socket is still open, so the id is still its own.
     if (id_ > 0 && isAlive())

@@ -14,6 +14,11 @@ struct WorkerFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A worker that had answered before ended without reading the request, so another may take it.
+struct WorkerGone : WorkerFailure {
+  WorkerGone() : WorkerFailure("the compiler ended while it was idle") {}
+};
+
 /// The `lanewise` executable, found relative to this library's file.
 const std::string& workerPath();
 
@@ -24,17 +29,17 @@ public:
   /// Throws WorkerFailure.
   WorkerProcess();
 
-  /// Whether the worker, which must be idle, is still there.
-  bool isAlive() const;
-
   /// Sends a request and waits for the reply. After a WorkerFailure this object is of no use.
   std::string exchange(std::string_view request);
 
 private:
+  bool isAlive() const;
+
   abi::Descriptor socket_;
   /// A file in memory that takes what the worker prints.
   abi::Descriptor output_;
   pid_t id_ = 0;
+  bool hasAnswered_ = false;
 };
 
 } // namespace lanewise::jit
