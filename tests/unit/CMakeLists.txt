@@ -39,7 +39,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     ${lib}/abi/program_binary.cpp ${lib}/abi/spirv_module.cpp
     ${lib}/compiler/frontend/build_options.cpp ${lib}/compiler/frontend/spirv_gate.cpp
     ${lib}/compiler/frontend/spirv_strip.cpp ${lib}/compiler/matrix/rewrite_spirv.cpp
-    ${lib}/compiler/matrix/spirv_facts.cpp)
+    ${lib}/compiler/matrix/spirv_facts.cpp ${lib}/compiler/matrix/operations.cpp)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(fuzz_parsers PRIVATE -O1 ${sanitizers})
   target_link_libraries(fuzz_parsers PRIVATE lanewise_abi llvm_headers LLVM ${sanitizers})
