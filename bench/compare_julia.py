@@ -1,6 +1,7 @@
 """Times kernels of the shapes that Julia generates, and the build of a huge one, on each driver."""
 
 import argparse
+import math
 import sys
 
 from drivers import DEPS, LANEWISE, PEERS, ROOT, RunError, table_header, table_row
@@ -25,7 +26,11 @@ def compare_shapes(seconds: float) -> None:
     for index, case in enumerate(CASES):
         ours, *peers = (run[2 * index] for run in runs)
         plain = min(run[2 * index + 1] for run in runs)
-        times = (f"{time * 1e6:.0f}" for time in (ours, *peers, plain))
+        if math.isinf(ours):
+            raise RunError(f"{LANEWISE.name}: '{case}' gives a wrong result")
+        times = (
+            "wrong" if math.isinf(time) else f"{time * 1e6:.0f}" for time in (ours, *peers, plain)
+        )
         print(table_row(case, *times, f"{min(peers) / ours:.1f}"), flush=True)
 
 

@@ -1,7 +1,7 @@
 # Times kernels of Julia's shapes on the first OpenCL platform, and checks each against plain Julia.
 #
 # Usage: time_shapes.jl SECONDS. For each case, in the order of compare_julia.py, prints the median
-# seconds on the driver and in plain Julia on one thread.
+# seconds on the driver and in plain Julia on one thread. A wrong result takes infinite time.
 
 include("../../tests/clients/julia/shapes.jl")
 
@@ -36,10 +36,10 @@ function main(duration)
         (() -> (broadcast_add(out, matrix, column); out), () -> out .= matrix .+ column),
         (() -> device_sum(a), () -> sum(a)),
     ]
-    for (number, (driver, plain)) in enumerate(cases)
+    for (driver, plain) in cases
         foreach(array -> fill!(array, 0), (c, v, out))
-        copy(driver()) ≈ plain() || error("case $number gives a wrong result")
-        println(median_seconds(driver, duration), ' ', median_seconds(plain, duration))
+        seconds = copy(driver()) ≈ plain() ? median_seconds(driver, duration) : Inf
+        println(seconds, ' ', median_seconds(plain, duration))
     end
 end
 
