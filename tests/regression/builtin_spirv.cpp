@@ -107,6 +107,21 @@ TEST(SpirvBuiltins, CombineVectorsOfBooleansAcrossASubGroup) {
   EXPECT_EQ(out, (std::vector{1, 2, 0, 0, 0, 6, 0, 0}));
 }
 
+TEST(SpirvBuiltins, CopyIntoAVariableThatTheBackEndDeclaredTooShort) {
+  Elementwise module{"%i32", "%i32", R"(
+    %short = OpVariable %privateInteger Function
+    OpCopyMemorySized %short %as %sixteen
+    %own = OpPtrAccessChain %privateInteger %short %b
+    %r0 = OpLoad %i32 %own)"};
+  module.definitions =
+      "%sixteen = OpConstant %i64 16\n%privateInteger = OpTypePointer Function %i32";
+  const std::vector<int> values{10, 20, 30, 40};
+  const std::vector<int> indices{3, 2, 1, 0};
+  std::vector<int> out(4);
+  run(build(programFromModule(assemble(module.assembly()))), "k", {{4}}, values, indices, out);
+  EXPECT_EQ(out, (std::vector{40, 30, 20, 10}));
+}
+
 TEST(SpirvBuiltins, CopyWithACountNarrowerThanSizeT) {
   Elementwise module{"%i32", "%i32", R"(
     %first = OpBitcast %localInteger %staged

@@ -1,14 +1,14 @@
 #include "compiler/frontend/spirv.h"
 
 #include "compiler/frontend/spirv_gate.h"
+#include "compiler/frontend/spirv_repairs.h"
 #include "compiler/frontend/spirv_strip.h"
 #include "compiler/lower/program_passes.h"
 #include "compiler/matrix/rewrite_spirv.h"
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
 #include <sstream>
@@ -26,58 +26,6 @@ SPIRV::TranslatorOpts translatorOptions() {
   options.setDesiredBIsRepresentation(SPIRV::BIsRepresentation::OpenCL20);
   options.setGenKernelArgNameMDEnabled(true);
   return options;
-}
-
-/// The translator converts between half and bfloat with an fptrunc, which needs a narrower result.
-void repairSameWidthConversions(Module& module) {
-  for (Function& function : module)
-    for (Instruction& instruction : instructions(function))
-      if (isa<FPTruncInst>(instruction) &&
-          instruction.getOperand(0)->getType()->getScalarSizeInBits() == 16) {
-        IRBuilder<> builder(&instruction);
-        Type* wide = instruction.getType()->getWithNewType(builder.getFloatTy());
-        instruction.setOperand(0, builder.CreateFPExt(instruction.getOperand(0), wide));
-      }
-}
-
-/// The translator takes the operand of a logical group operation for a scalar: it extends it to
-/// i32, calls the function, and makes the result a Boolean again.
-void repairLogicalVectors(Module& module) {
-  SmallVector<Instruction*> extensions;
-  for (Function& function : module)
-    for (Instruction& instruction : instructions(function))
-      if (isa<ZExtInst>(instruction) && !instruction.getType()->isVectorTy() &&
-          instruction.hasOneUser())
-        extensions.push_back(&instruction);
-  for (Instruction* extension : extensions) {
-    auto* call = dyn_cast<CallInst>(extension->user_back());
-    // This may be the result of an operation that has only just been repaired.
-    Value* vector = extension->getOperand(0);
-    if (!vector->getType()->isVectorTy() || !call || !call->hasOneUser())
-      continue;
-    IRBuilder<> builder(call);
-    for (const unsigned index : seq(cast<FixedVectorType>(vector->getType())->getNumElements())) {
-      Value* element =
-          builder.CreateZExt(builder.CreateExtractElement(vector, index), call->getType());
-      Instruction* copy = builder.Insert(call->clone());
-      copy->replaceUsesOfWith(extension, element);
-      vector = builder.CreateInsertElement(vector, builder.CreateIsNotNull(copy), index);
-    }
-    Instruction* result = call->user_back();
-    for (Use& use : make_early_inc_range(result->uses()))
-      use.set(vector);
-    for (Instruction* wrong : std::initializer_list<Instruction*>{result, call, extension})
-      wrong->eraseFromParent();
-  }
-}
-
-/// The translator puts the temporaries of instructions such as OpCopyObject where they are used.
-void hoistTemporaries(Module& module) {
-  for (Function& function : module)
-    for (Instruction& instruction : make_early_inc_range(instructions(function)))
-      if (auto* slot = dyn_cast<AllocaInst>(&instruction);
-          slot && !slot->isStaticAlloca() && !slot->isArrayAllocation())
-        slot->moveBefore(function.getEntryBlock().begin());
 }
 
 } // namespace
@@ -104,9 +52,7 @@ translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMC
   if (!succeeded)
     return createStringError("the SPIR-V module is invalid: " + message);
 
-  repairSameWidthConversions(*module);
-  repairLogicalVectors(*module);
-  hoistTemporaries(*module);
+  repairTranslation(*module);
   raw_string_ostream stream(message);
   bool brokenDebugInfo = false;
   if (verifyModule(*module, &stream, &brokenDebugInfo))
