@@ -25,11 +25,13 @@ bool feedSpirv(std::string_view bytes) {
   const abi::SpirvModule module(bytes);
   require(module.specConstantSize(1).value_or(1) <= sizeof(uint64_t));
   require(!module.declaresExtension(abi::bfloat16Extension) || abi::SpirvModule::hasHeader(bytes));
-  if (module.fault().empty())
-    require(abi::SpirvModule(compiler::stripInertInstructions(module)).fault().empty());
-  if (llvm::errorToBool(compiler::checkSpirv(module, features)))
-    return false;
+  const bool accepted = !llvm::errorToBool(compiler::checkSpirv(module, features));
+  if (!module.fault().empty())
+    return accepted;
   const abi::SpirvModule stripped(compiler::stripInertInstructions(module));
+  require(stripped.fault().empty());
+  if (!accepted)
+    return false;
   const std::array specialization{abi::SpecConstant{1, 8}};
   return !llvm::errorToBool(
       compiler::rewriteMatrixInstructions(stripped, specialization).takeError());

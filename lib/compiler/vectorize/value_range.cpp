@@ -33,4 +33,8 @@ ConstantRange rangeOf(const Value* value, unsigned depth) {
   return ConstantRange::getFull(bits);
 }
 
+bool fitsInInt(const Value* value) {
+  return rangeOf(value).getActiveBits() < 32;
+}
+
 } // namespace lanewise::compiler

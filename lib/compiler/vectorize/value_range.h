@@ -13,4 +13,7 @@ namespace lanewise::compiler {
 /// lanes too.
 llvm::ConstantRange rangeOf(const llvm::Value* value, unsigned depth = 0);
 
+/// Whether `value`, a scalar integer, is provably in [0, 2^31).
+bool fitsInInt(const llvm::Value* value);
+
 } // namespace lanewise::compiler

@@ -111,10 +111,8 @@ private:
       divisor = builder_.CreateSelect(
           lanes_.spread(lanes_.vectorOf(lanes_.mask), elementCount(instruction_.getType())),
           divisor, ConstantInt::get(type_, 1));
-    const bool fitsWords = instruction_.getType()->isIntegerTy(64) &&
-                           all_of(instruction_.operands(), [](const Value* value) {
-                             return rangeOf(value).getActiveBits() < 32;
-                           });
+    const bool fitsWords =
+        instruction_.getType()->isIntegerTy(64) && all_of(instruction_.operands(), fitsInInt);
     if (!fitsWords)
       return builder_.CreateNAryOp(instruction_.getOpcode(), {dividend, divisor});
     Type* words = type_->getWithNewBitWidth(32);

@@ -28,8 +28,7 @@ Value* integerToReal(LaneValues& lanes, CastInst& cast, Value* source, Type* typ
   IRBuilderBase& builder = lanes.builder;
   const bool isSigned = isa<SIToFPInst>(cast) || cast.hasNonNeg();
   const unsigned bits = cast.getSrcTy()->getScalarSizeInBits();
-  if (cast.getSrcTy()->isIntegerTy() && bits >= 32 &&
-      rangeOf(cast.getOperand(0)).getActiveBits() < 32)
+  if (cast.getSrcTy()->isIntegerTy() && bits >= 32 && fitsInInt(cast.getOperand(0)))
     return builder.CreateSIToFP(
         builder.CreateTrunc(source, source->getType()->getWithNewBitWidth(32)), type);
   if (bits != 64 || lanes.target.hasMaskRegisters() || type->getScalarSizeInBits() < 32)

@@ -101,8 +101,13 @@ bool continues(const VPIntrinsic* earlier, const VPIntrinsic* later) {
          strideOf(*earlier) == strideOf(*later);
 }
 
-void lowerAll(Function& function, const KernelState& state) {
-  const SmallVector<VPIntrinsic*> accesses = instructionsOf<VPIntrinsic>(function);
+} // namespace
+
+void transposeRows(KernelState& state) {
+  // A kernel that was cut into regions never transposes.
+  if (!state.function)
+    return;
+  const SmallVector<VPIntrinsic*> accesses = instructionsOf<VPIntrinsic>(*state.function);
   for (Rows rest = accesses; !rest.empty();) {
     const Rows rows = rest.take_front(state.form.rows);
     if (rows.size() > 1 && rows.size() == state.form.rows &&
@@ -113,15 +118,6 @@ void lowerAll(Function& function, const KernelState& state) {
       lowerAlone(rest.consume_front(), state.target);
     }
   }
-}
-
-} // namespace
-
-void transposeRows(KernelState& state) {
-  if (state.function)
-    lowerAll(*state.function, state);
-  for (const Regions::Region& region : state.regions.list)
-    lowerAll(*region.function, state);
 }
 
 } // namespace lanewise::compiler
