@@ -25,6 +25,8 @@ struct Form {
   bool masked = false;
   /// A chunk may give up, before it has had any effect, and leave its work to the general form.
   bool speculative = false;
+  /// Work-items that stay in a loop longer than their neighbours go on in another vector.
+  bool refills = false;
   /// The launch is within smallRangeLimit.
   bool smallRange = false;
   /// The launch's buffers don't overlap.

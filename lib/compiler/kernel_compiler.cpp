@@ -55,7 +55,18 @@ void describeForm(const Form& form, Report& report) {
     text += ", " + std::to_string(form.rows) + " rows at once along " + "xyz"[form.rowDimension];
   if (form.rows > 1 && form.transposes)
     text += ", transposed";
+  if (form.refills)
+    text += ", refilled as work-items leave the last loop";
   report.summary(text + (form.masked ? ", masked" : ""));
+}
+
+Function* compileResume(const KernelState& chunk) {
+  KernelState state{chunk.target, chunk.optimizer, chunk.stragglers.resume, chunk.traits};
+  state.form = {.width = chunk.form.width, .masked = true, .smallRange = true};
+  runStage(Stage::Bind, state);
+  runStage(Stage::Vectorize, state);
+  state.function->addFnAttr(Attribute::NoInline);
+  return state.function;
 }
 
 CompiledForm compileForm(KernelState state, const Form& form, Function* general) {
@@ -65,6 +76,8 @@ CompiledForm compileForm(KernelState state, const Form& form, Function* general)
   runStage(Stage::Bind, state);
   if (form.width > 1)
     runStage(Stage::Vectorize, state);
+  if (state.stragglers.resume)
+    state.stragglers.resume = compileResume(state);
   if (state.traits.usesBarriers)
     runStage(Stage::Split, state);
   runStage(Stage::Rows, state);

@@ -49,6 +49,12 @@ struct Regions {
   Layout shared;
 };
 
+/// The code that runs what a form that refills its lanes has put in the queue.
+struct Stragglers {
+  llvm::Function* resume = nullptr;
+  uint64_t queueBytes = 0;
+};
+
 struct KernelState {
   const Target& target;
   Optimizer& optimizer;
@@ -65,6 +71,7 @@ struct KernelState {
   /// The scratch memory of one row of a chunk: private data, and values saved across barriers.
   Layout chunk;
   Regions regions;
+  Stragglers stragglers;
 };
 
 /// A snapshot of a function's instructions of one class, for a pass that replaces them.

@@ -62,6 +62,7 @@ constexpr Step steps[] = {
      "loop-mssa(licm),gvn<no-pre;load-pre>,loop-simplify,loop-load-elim,dse"},
     {Stage::Separate, When::Separate, "structure-control-flow", structureControlFlow},
 
+    {Stage::Bind, When::Fast, "queue-stragglers", queueStragglers},
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
      "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},

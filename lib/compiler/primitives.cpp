@@ -55,6 +55,7 @@ Primitive primitiveOf(const Function& function) {
       .Case("surely", Primitive::Surely)
       .Case("first_lane", Primitive::FirstLane)
       .Case("require", Primitive::Require)
+      .Case("append", Primitive::Append)
       .Case("mask", Primitive::Mask)
       .Default(Primitive::None);
 }
@@ -82,7 +83,7 @@ void describePrimitive(Function& declaration) {
     return;
   }
   declaration.setConvergent();
-  if (primitive != Primitive::Barrier && primitive != Primitive::SubGroupBarrier)
+  if (!is_contained({Primitive::Barrier, Primitive::SubGroupBarrier, Primitive::Append}, primitive))
     declaration.setOnlyAccessesInaccessibleMemory();
 }
 
@@ -114,6 +115,14 @@ CallInst* createRequire(IRBuilderBase& builder, Value* predicate) {
 
 CallInst* createFirstLane(IRBuilderBase& builder, Value* value) {
   return createCall(builder, "__lw_first_lane", builder.getInt64Ty(), value);
+}
+
+CallInst* createActiveLanes(IRBuilderBase& builder) {
+  return createCall(builder, "__lw_ballot", builder.getInt32Ty(), builder.getTrue());
+}
+
+CallInst* createAppend(IRBuilderBase& builder, Value* address, Value* word) {
+  return createCall(builder, "__lw_append", builder.getVoidTy(), {address, word});
 }
 
 CallInst* createMask(IRBuilderBase& builder, Value* predicate) {

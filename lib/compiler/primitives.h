@@ -54,6 +54,9 @@ enum class Primitive {
   Require,
   /// `i64 __lw_first_lane(i64)`: the operand in the first lane.
   FirstLane,
+  /// `void __lw_append(ptr, i32)`: stores the active lanes' words one after the other. It may
+  /// overwrite as many words as there are lanes.
+  Append,
   /// `void __lw_mask(i1)`: names the lanes that are active in the rest of the block.
   Mask,
 };
@@ -84,6 +87,9 @@ llvm::CallInst* createAny(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createSurely(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createRequire(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createFirstLane(llvm::IRBuilderBase& builder, llvm::Value* value);
+/// A ballot of `true`.
+llvm::CallInst* createActiveLanes(llvm::IRBuilderBase& builder);
+llvm::CallInst* createAppend(llvm::IRBuilderBase& builder, llvm::Value* address, llvm::Value* word);
 llvm::CallInst* createMask(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 
 llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& function, Primitive primitive);

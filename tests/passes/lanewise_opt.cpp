@@ -26,6 +26,7 @@ cl::opt<unsigned> rows("rows", cl::init(1));
 cl::opt<bool> unoptimized("unoptimized");
 cl::opt<bool> masked("masked-form");
 cl::opt<bool> speculative("speculative-form");
+cl::opt<bool> refills("refilling-form");
 cl::list<uint64_t> argumentOffsets("argument-offsets", cl::CommaSeparated);
 
 const ExitOnError orExit("lanewise-opt: ");
@@ -57,7 +58,11 @@ void runKernelPasses(Function& function, const Target& target) {
   Optimizer optimizer(target);
   const std::vector<uint64_t> offsets(argumentOffsets.begin(), argumentOffsets.end());
   KernelState state{target, optimizer, &function, analyzeKernel(function), offsets};
-  state.form = {.width = width, .rows = rows, .masked = masked, .speculative = speculative};
+  state.form = {.width = width,
+                .rows = rows,
+                .masked = masked,
+                .speculative = speculative,
+                .refills = refills};
   for (const std::string& name : passes)
     if (!runKernelPass(name, state))
       orExit(createStringError("no pass is named '" + name + "'"));

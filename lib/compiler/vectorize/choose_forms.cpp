@@ -7,6 +7,7 @@
 #include "compiler/report.h"
 #include "compiler/target.h"
 #include "compiler/vectorize/estimates.h"
+#include "compiler/vectorize/stragglers.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -28,6 +29,8 @@ constexpr unsigned widestVector = 64;
 constexpr unsigned widestScattered = 16;
 /// The private arrays of a chunk should leave most of the first-level cache free.
 constexpr double cachedPrivateBytes = 4096;
+/// The work-items that a tile needs for its stragglers to fill a vector.
+constexpr uint64_t fewestRefilled = 64;
 constexpr unsigned longRow = 256;
 constexpr unsigned mostRows = 4;
 /// The rows of a kernel that transposes, and the instructions that each of them may have.
@@ -117,7 +120,7 @@ const char* scalarAdvantage(const KernelState& state, const abi::Specialization&
 }
 
 /// Enough vectors at once to hide latency, as far as their values fit in registers.
-unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lanes) {
+unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lanes, bool refills) {
   const Pressure pressure = estimatePressure(*state.function, dimension, lanes);
   const double registerBits = state.target.vectorBits();
   // Without a loop to carry values, spilling costs less than waiting on long chains would.
@@ -138,8 +141,10 @@ unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lane
       std::min(width, cachedPrivateBytes / std::max<uint64_t>(privateBytesOf(*state.function), 1));
   if (pressure.hasScatteredAccesses)
     width = std::min<double>(width, widestScattered);
-  if (pressure.waitsForSlowestLane)
-    width = std::min<double>(width, std::max<double>(1.5 * busy, lanes));
+  if (refills)
+    width = std::min<double>(width, widestRefilled);
+  if (pressure.waitsForSlowestLane && (!refills || pressure.carriedBits != 0))
+    width = std::min<double>(width, std::max<double>(1.5 * busy, refills ? 2 * lanes : lanes));
   const unsigned least = std::clamp(
       state.target.vectorBits() * 4 / 3 / std::max(pressure.typicalBits, 32U), 2U, lanes);
   return std::clamp(std::bit_floor(static_cast<unsigned>(width)), std::bit_floor(least),
@@ -187,7 +192,10 @@ std::optional<Form> chooseFastForm(const KernelState& state,
   if (traits.usesSubGroups)
     return fast;
 
-  const unsigned items = chooseWidth(state, general.laneDimension, general.width);
+  const auto& [x, y, z] = specialization.extent;
+  fast.refills = !traits.usesBarriers && uint64_t{x} * y * z >= fewestRefilled &&
+                 hasStragglers(state, fast.laneDimension);
+  const unsigned items = chooseWidth(state, general.laneDimension, general.width, fast.refills);
   fast.width = std::min(items, std::bit_floor(extent));
   // The chunks at both ends of a row go to the general form, so a short row needs narrow ones.
   if (!traits.usesGroups && extent < longRow &&
@@ -203,7 +211,8 @@ std::optional<Form> chooseFastForm(const KernelState& state,
   if (traits.usesGroups)
     while (fast.width > general.width && extent % fast.width != 0)
       fast.width /= 2;
-  chooseRows(state, specialization, items, general.width, fast);
+  if (!fast.refills)
+    chooseRows(state, specialization, items, general.width, fast);
   fast.masked = traits.usesBarriers && extent % fast.width != 0;
   return fast;
 }

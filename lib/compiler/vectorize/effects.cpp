@@ -20,8 +20,8 @@ bool hasEffect(const Instruction& instruction) {
       call && call->getIntrinsicID() == Intrinsic::masked_store)
     return !isPrivate(call->getArgOperand(1));
   return instruction.mayWriteToMemory() && !isa<NoAliasScopeDeclInst, AssumeInst>(instruction) &&
-         (calledPrimitive(&instruction) == Primitive::None ||
-          calledPrimitive(&instruction) == Primitive::Barrier);
+         is_contained({Primitive::None, Primitive::Barrier, Primitive::Append},
+                      calledPrimitive(&instruction));
 }
 
 } // namespace

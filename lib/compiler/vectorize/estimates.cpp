@@ -44,6 +44,16 @@ bool isScattered(const ShapeAnalysis& shapes, const Instruction& instruction) {
   return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
 }
 
+unsigned latencyOf(const Instruction& instruction) {
+  if (instruction.isIntDivRem())
+    return isa<Constant>(instruction.getOperand(1)) ? 8 : 30;
+  if (instruction.getOpcode() == Instruction::FDiv)
+    return 12;
+  return instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul
+             ? 4
+             : 1;
+}
+
 /// The longest chain of dependent instructions from a phi of the first block back to one, in
 /// cycles.
 unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis& shapes) {
@@ -54,10 +64,7 @@ unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis&
   for (const BasicBlock* block : loop) {
     for (const Instruction& instruction : make_range(
              block == loop.front() ? block->getFirstNonPHIIt() : block->begin(), block->end())) {
-      const unsigned latency =
-          instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul
-              ? 4
-              : 1;
+      const unsigned latency = latencyOf(instruction);
       for (const Value* operand : instruction.operands())
         if (ready.contains(operand))
           ready[&instruction] =

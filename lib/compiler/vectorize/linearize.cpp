@@ -43,6 +43,8 @@ public:
       infoOf(shapes_.leaderOf(block)).idleCost += idleCostOf(*block);
     for (BasicBlock* block : order_.blocks())
       createVariables(*block);
+    for (const Loop* loop : order_.loops().getLoopsInPreorder())
+      chooseMainExit(*loop);
     for (BasicBlock* block : order_.blocks()) {
       enter(*block);
       leave(*block);
@@ -65,6 +67,9 @@ private:
     /// For a leader, the variable that collects its lanes, and their mask once it runs.
     AllocaInst* arrivals = nullptr;
     Value* mask = nullptr;
+    /// For a loop's main exit: all lanes of the preheader come here, or go to the other exits.
+    const BasicBlock* preheader = nullptr;
+    SmallVector<BasicBlock*, 2> otherExits;
     SmallVector<PhiVariable, 2> phis;
     Pending pending;
     bool splits = false;
@@ -131,11 +136,47 @@ private:
             BasicBlock::Create(block.getContext(), block.getName() + ".test", &function_, &block);
     }
     for (PHINode& phi : block.phis()) {
-      AllocaInst* variable = createVariable(block, PoisonValue::get(phi.getType()));
+      // LLVM would fill poison in with what one exit hands on, and keep that alive for the others.
+      const Loop* left = order_.exitedLoop(phi.getIncomingBlock(0), &block);
+      const bool isOneOfExits = left && !left->getUniqueExitBlock() && !shapes_.mergesLanes(&block);
+      AllocaInst* variable =
+          createVariable(block, isOneOfExits ? Constant::getNullValue(phi.getType())
+                                             : PoisonValue::get(phi.getType()));
       builder_.SetInsertPoint(block.getFirstNonPHIIt());
       phi.replaceAllUsesWith(builder_.CreateLoad(phi.getType(), variable, phi.getName()));
       info.phis.push_back({&phi, variable});
     }
+  }
+
+  /// The lanes of one exit follow from those of the others, so the loop needn't collect them.
+  void chooseMainExit(const Loop& loop) {
+    SmallVector<Loop::Edge> edges;
+    loop.getExitEdges(edges);
+    if (!all_of(edges, [&](const Loop::Edge& edge) { return infoOf(edge.second).arrivals; }))
+      return;
+    const auto* main = find_if(edges, [&](const Loop::Edge& edge) {
+      return infoOf(edge.first).splits && order_.exitedLoop(edge.first, edge.second) == &loop;
+    });
+    if (main == edges.end())
+      return;
+    Info& info = infoOf(main->second);
+    loop.getUniqueExitBlocks(info.otherExits);
+    erase(info.otherExits, main->second);
+    if (!info.otherExits.empty())
+      info.preheader = loop.getLoopPreheader();
+  }
+
+  Value* lanesArrivingAt(const BasicBlock& block) {
+    const Info& info = infoOf(&block);
+    auto collected = [&](const BasicBlock* at) {
+      return builder_.CreateLoad(builder_.getInt1Ty(), infoOf(at).arrivals, "mask");
+    };
+    if (!info.preheader)
+      return collected(&block);
+    Value* lanes = maskOf(info.preheader);
+    for (const BasicBlock* other : info.otherExits)
+      lanes = builder_.CreateAnd(builder_.CreateNot(collected(other)), lanes);
+    return lanes;
   }
 
   /// Takes the earliest block out of `pending`, and leaves the rest for that block to visit.
@@ -150,7 +191,7 @@ private:
     builder_.SetInsertPoint(block.getFirstNonPHIIt());
     if (info.entry != &block) {
       builder_.SetInsertPoint(info.entry);
-      info.mask = builder_.CreateLoad(builder_.getInt1Ty(), info.arrivals, "mask");
+      info.mask = lanesArrivingAt(block);
       if (info.pending.empty() || (info.idleCost <= testCost && !info.odds))
         builder_.CreateBr(&block);
       else

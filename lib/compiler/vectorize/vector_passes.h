@@ -6,6 +6,7 @@
 
 namespace lanewise::compiler {
 
+void queueStragglers(KernelState& state);
 void layOutPrivateArrays(KernelState& state);
 void separateInductions(KernelState& state);
 void unrollStridedLoops(KernelState& state);

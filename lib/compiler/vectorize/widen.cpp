@@ -69,6 +69,10 @@ private:
     if (auto* phi = dyn_cast<PHINode>(&instruction))
       return startPhi(*phi, shape);
     const Primitive primitive = calledPrimitive(&instruction);
+    if (primitive == Primitive::Append) {
+      widenAppend(lanes_, cast<CallInst>(instruction));
+      return {};
+    }
     if (primitive >= Primitive::Any)
       return {.base = emitOwnPrimitive(primitive, instruction.getOperand(0))};
     if (auto* call = dyn_cast<IntrinsicInst>(&instruction);

@@ -149,7 +149,42 @@ Value* scan(LaneValues& lanes, CallInst& call) {
   return constantArgument(call, 2) != 0 ? totals : shiftLanes(lanes, totals, 1, identity);
 }
 
+/// For each mask of eight lanes, the numbers of the active ones, four bits each.
+GlobalVariable* packingOrders(Module& module) {
+  constexpr StringLiteral name = "lanewise.packing.orders";
+  if (GlobalVariable* known = module.getNamedGlobal(name))
+    return known;
+  std::array<uint32_t, 256> orders{};
+  for (uint32_t mask = 1; mask < orders.size(); ++mask)
+    orders[mask] = orders[mask & (mask - 1)] << 4 | countr_zero(mask);
+  Constant* contents = ConstantDataArray::get(module.getContext(), orders);
+  return new GlobalVariable(module, contents->getType(), /*isConstant=*/true,
+                            GlobalValue::PrivateLinkage, contents, name);
+}
+
 } // namespace
+
+void widenAppend(LaneValues& lanes, CallInst& call) {
+  IRBuilderBase& builder = lanes.builder;
+  Type* word = builder.getInt32Ty();
+  const unsigned count = std::min({lanes.width, lanes.target.vectorBits() / 32, 8U});
+  const auto shifts = map_to_vector(seq(count), [](uint32_t lane) { return 4 * lane; });
+  Value* active = builder.CreateZExtOrTrunc(
+      lanes.bitsOf(lanes.vectorOf(lanes.mask ? lanes.mask : builder.getTrue())), word);
+  Value* words = lanes.vectorOf(call.getArgOperand(1));
+  Value* address = lanes.baseOf(call.getArgOperand(0));
+  for (unsigned first = 0; first < lanes.width; first += count) {
+    Value* own = builder.CreateAnd(builder.CreateLShr(active, first), (1 << count) - 1);
+    LoadInst* packed =
+        builder.CreateLoad(word, builder.CreateGEP(word, packingOrders(*call.getModule()), own));
+    packed->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(call.getContext(), {}));
+    Value* order = builder.CreateLShr(builder.CreateVectorSplat(count, packed),
+                                      ConstantDataVector::get(call.getContext(), shifts));
+    Value* part = builder.CreateShuffleVector(words, createSequentialMask(first, count, 0));
+    builder.CreateAlignedStore(lanes.target.permuteWords(builder, part, order), address, Align(4));
+    address = builder.CreateGEP(word, address, builder.CreateUnaryIntrinsic(Intrinsic::ctpop, own));
+  }
+}
 
 Value* shiftLanes(LaneValues& lanes, Value* vector, unsigned distance, Constant* fill) {
   const SmallVector<int> sources = map_to_vector(seq(lanes.width), [&](unsigned lane) {

@@ -33,6 +33,8 @@ llvm::Value* widenAtomic(LaneValues& lanes, llvm::AtomicRMWInst& update);
 /// Returns a scalar if the operation's shape is uniform.
 llvm::Value* widenSubGroupOperation(LaneValues& lanes, llvm::CallInst& call);
 
+void widenAppend(LaneValues& lanes, llvm::CallInst& call);
+
 /// The running totals of `vector` from the first lane on, with `identity` for inactive lanes.
 llvm::Value* scanLanes(LaneValues& lanes, llvm::Value* vector, llvm::Constant* identity,
                        llvm::function_ref<llvm::Value*(llvm::Value*, llvm::Value*)> combine);

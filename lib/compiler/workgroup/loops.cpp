@@ -32,7 +32,9 @@ public:
     box_ = {next(), next(), next(), next(), three(), three(), three(), three(), three()};
 
     builder_.SetInsertPoint(BasicBlock::Create(builder_.getContext(), "entry", function));
-    if (state_.function)
+    if (state_.stragglers.resume)
+      runWithRefills();
+    else if (state_.function)
       forEachChunk([&](const ChunkParameters& chunk) { runChunk(chunk); });
     else
       runRegions();
@@ -55,12 +57,15 @@ private:
     return builder_.CreateAdd(builder_.CreateMul(row, box_.size[0]), id[0]);
   }
 
-  void forEachChunk(ChunkBody body) {
+  ChunkParameters firstChunk() {
     Value* none = ConstantPointerNull::get(builder_.getPtrTy());
     Value* zero = builder_.getInt64(0);
-    ChunkParameters chunk{
-        box_.arguments, box_.launch, box_.scratch,       box_.state,  none,   none,
-        box_.group,     box_.size,   {zero, zero, zero}, box_.origin, nullptr};
+    return {box_.arguments, box_.launch, box_.scratch,       box_.state,  none,   none,
+            box_.group,     box_.size,   {zero, zero, zero}, box_.origin, nullptr};
+  }
+
+  void forEachChunk(ChunkBody body) {
+    ChunkParameters chunk = firstChunk();
     if (!form_.linear) {
       SmallVector<unsigned, 3> outermostFirst{2, 1, 0};
       erase(outermostFirst, form_.laneDimension);
@@ -120,6 +125,39 @@ private:
     builder_.CreateCall(general_, rest.list());
     builder_.CreateBr(done);
     builder_.SetInsertPoint(done);
+  }
+
+  /// Resumes stragglers whenever they fill a vector, and at the end.
+  void runWithRefills() {
+    Type* number = builder_.getInt32Ty();
+    AllocaInst* queue =
+        builder_.CreateAlloca(ArrayType::get(builder_.getInt8Ty(), state_.stragglers.queueBytes));
+    queue->setAlignment(Align(32));
+    builder_.CreateStore(builder_.getInt32(0), queue);
+    auto resumeWhileAtLeast = [&](unsigned least) {
+      BasicBlock* test = createBlock(builder_, "queue");
+      BasicBlock* resume = createBlock(builder_, "resume");
+      BasicBlock* done = createBlock(builder_, "queue.end");
+      builder_.CreateBr(test);
+      builder_.SetInsertPoint(test);
+      Value* length = builder_.CreateLoad(number, queue);
+      builder_.CreateCondBr(builder_.CreateICmpUGE(length, builder_.getInt32(least)), resume, done);
+      builder_.SetInsertPoint(resume);
+      ChunkParameters chunk = firstChunk();
+      chunk.sharedIn = queue;
+      chunk.count =
+          builder_.CreateBinaryIntrinsic(Intrinsic::umin, length, builder_.getInt32(form_.width));
+      builder_.CreateStore(builder_.CreateSub(length, chunk.count), queue);
+      builder_.CreateCall(state_.stragglers.resume, chunk.list());
+      builder_.CreateBr(test);
+      builder_.SetInsertPoint(done);
+    };
+    forEachChunk([&](ChunkParameters chunk) {
+      chunk.sharedIn = queue;
+      runChunk(chunk);
+      resumeWhileAtLeast(form_.width);
+    });
+    resumeWhileAtLeast(1);
   }
 
   /// Runs one region after another for all chunks. Chunks that may not be in step each record the
