@@ -27,6 +27,9 @@ struct Form {
   bool speculative = false;
   /// Work-items that stay in a loop longer than their neighbours go on in another vector.
   bool refills = false;
+  /// This general form may get much of a launch: the ends of its rows, or all of it if the fast
+  /// form's guesses fail.
+  bool standsIn = false;
   /// The launch is within smallRangeLimit.
   bool smallRange = false;
   /// The launch's buffers don't overlap.

@@ -20,6 +20,8 @@ enum class When {
   ScalarModest,
   /// The form is the fast one.
   Fast,
+  /// It is, or may stand in for it.
+  Busy,
   /// The form relies on buffers that don't overlap.
   Separate
 };
@@ -80,7 +82,7 @@ constexpr Step steps[] = {
     {Stage::Vectorize, When::Optimizing, "merge-accesses", mergeAccesses},
     {Stage::Vectorize, When::Fast, "widen-indices", widenIndices},
     {Stage::Vectorize, When::Optimizing, "speculate", speculate},
-    {Stage::Vectorize, When::Fast, "version-all-on", versionAllOn},
+    {Stage::Vectorize, When::Busy, "version-all-on", versionAllOn},
     // Versioning reorders blocks, which decides what comes after an effect.
     {Stage::Vectorize, When::Fast, "speculate", speculate},
     {Stage::Vectorize, When::Fast, "prefetch-grid-strides", prefetchGridStrides},
@@ -119,6 +121,8 @@ bool applies(When when, const KernelState& state) {
     return applies(When::Scalar, state) && applies(When::Modest, state);
   case When::Fast:
     return state.form.smallRange;
+  case When::Busy:
+    return state.form.smallRange || state.form.standsIn;
   case When::Separate:
     return state.form.separateBuffers;
   default:

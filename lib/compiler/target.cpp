@@ -1,6 +1,7 @@
 #include "compiler/target.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -116,6 +117,16 @@ bool Target::hasMaskedAccess(unsigned elementBytes) const {
 
 bool Target::prefersGather(unsigned elementBytes, bool rare) const {
   return hasAvx2_ && elementBytes >= 4 && (rare || hasAvx512_);
+}
+
+Value* Target::keepInRegister(IRBuilderBase& builder, Value* integer) {
+  FunctionType* type = FunctionType::get(integer->getType(), integer->getType(), false);
+  CallInst* call =
+      builder.CreateCall(InlineAsm::get(type, "", "=r,0", /*hasSideEffects=*/false), integer);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
 }
 
 Value* Target::permuteWords(IRBuilderBase& builder, Value* words, Value* indices) const {

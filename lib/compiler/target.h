@@ -45,6 +45,9 @@ public:
   llvm::Value* permuteWords(llvm::IRBuilderBase& builder, llvm::Value* words,
                             llvm::Value* indices) const;
 
+  /// `integer`, in a scalar register, with its origin hidden from the optimiser and the back end.
+  static llvm::Value* keepInRegister(llvm::IRBuilderBase& builder, llvm::Value* integer);
+
 private:
   explicit Target(std::unique_ptr<llvm::TargetMachine> machine);
 

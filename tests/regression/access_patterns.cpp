@@ -2,7 +2,9 @@
 // way.
 #include "support/harness.h"
 
+#include <algorithm>
 #include <numeric>
+#include <random>
 
 using namespace lanewise::test;
 
@@ -69,6 +71,82 @@ TEST(Butterfly, PairsLanesAtEveryDistanceAndOffset) {
       ASSERT_EQ(out, expected) << offset << " " << flips;
     }
   }
+}
+
+template <typename T>
+void expectSortingSteps(const std::string& type, const std::string& body) {
+  const Program program = build(R"(
+    kernel void order(global T* data, uint distance) {
+      uint own = get_global_id(0), other = own ^ distance;
+      if (other > own) {
+        T a = data[own], b = data[other];
+        )" + body + "}}",
+                                "-DT=" + type);
+  std::mt19937 random;
+  for (const size_t offset : {0, 4}) {
+    for (const cl_uint distance : {1, 2, 3, 4, 7, 8, 16, 64}) {
+      std::vector<T> data(16384);
+      std::ranges::generate(data, [&] { return T(random() % 100); });
+      std::vector<T> expected = data;
+      for (size_t own = offset; own < offset + 8192; ++own)
+        if (const size_t other = own ^ distance; other > own && expected[own] > expected[other])
+          std::swap(expected[own], expected[other]);
+      run(program, "order", {{8192}, {}, {offset}}, data, distance);
+      ASSERT_EQ(data, expected) << type << " " << body << " " << offset << " " << distance;
+    }
+  }
+}
+
+TEST(Butterfly, ExchangesElementsWithinAVector) {
+  for (const char* body : {"data[own] = min(a, b); data[other] = max(a, b);",
+                           "if (a > b) { data[other] = a; data[own] = b; }"}) {
+    expectSortingSteps<cl_int>("int", body);
+    expectSortingSteps<cl_double>("double", body);
+    expectSortingSteps<cl_short>("short", body);
+  }
+}
+
+TEST(ShortRuns, OfEveryLengthKeepTheirPlaces) {
+  // The first is little but its accesses, and gets scalar code where the runs are short.
+  for (const std::string value : {"in[at]", "convert_int_rte(exp2(log2((float)in[at])))"}) {
+    const Program program = build(R"(
+      kernel void spread(global int* out, global const int* in, int length) {
+        int i = get_global_id(0), at = i / length * 2 * length + i % length;
+        out[at + length] += )" + value +
+                                  ";}");
+    std::vector<int> in(20000);
+    std::iota(in.begin(), in.end(), 1);
+    for (const int length : {1, 2, 5, 8, 33, 100, 1000}) {
+      std::vector<int> out(in.size());
+      std::vector<int> expected(in.size());
+      for (int i = 0; i < 9000; ++i)
+        expected[i + (i / length + 1) * length] = in[i + i / length * length];
+      run(program, "spread", {{9000}}, out, in, length);
+      ASSERT_EQ(out, expected) << value << " " << length;
+    }
+  }
+}
+
+TEST(Gather, UsesTheIndexThatWasLoaded) {
+  const Program program = build(R"(
+    kernel void look(global int* out, global int* columns, global const int* table, int row) {
+      size_t i = get_global_id(0);
+      int column = columns[i], first = table[row + column];
+      columns[i] = 0;
+      out[i] = (first * 1000 + table[row + column + 1]) * (column | 1) / (column | 1);
+    })");
+  std::vector<int> table(256);
+  std::iota(table.begin(), table.end(), 0);
+  std::vector<int> columns(8192);
+  std::vector<int> expected;
+  std::mt19937 random;
+  for (int& column : columns) {
+    column = static_cast<int>(random() % 200) - 100;
+    expected.push_back((100 + column) * 1001 + 1);
+  }
+  std::vector<int> out(columns.size());
+  run(program, "look", {{out.size()}}, out, columns, table, 100);
+  EXPECT_EQ(out, expected);
 }
 
 /// Each step doubles `sums[i]` if `terms` is the same memory, and adds `terms[i]` if not.

@@ -104,6 +104,12 @@ bool vectorizesByItself(const KernelState& state, const BasicBlock& header) {
   return vectorized;
 }
 
+bool refills(const KernelState& state, const abi::Specialization& specialization,
+             unsigned dimension) {
+  const auto& [x, y, z] = specialization.extent;
+  return uint64_t{x} * y * z >= fewestRefilled && hasStragglers(state, dimension);
+}
+
 /// Why the kernel is faster one work-item at a time, if it is.
 const char* scalarAdvantage(const KernelState& state, const abi::Specialization& specialization,
                             const Form& form) {
@@ -114,46 +120,56 @@ const char* scalarAdvantage(const KernelState& state, const abi::Specialization&
   if (const BasicBlock* loop = findRowLoop(*state.function, form.laneDimension, form.width);
       loop && vectorizesByItself(state, *loop))
     return "each work-item walks along a row of its own, so that loop is vectorised instead";
-  if (isGatherBound(*state.function, form.laneDimension, form.width))
+  if (isGatherBound(*state.function, form.laneDimension, form.width,
+                    refills(state, specialization, form.laneDimension)))
     return "its hottest code does little but gather and scatter";
   return nullptr;
 }
 
-/// Enough vectors at once to hide latency, as far as their values fit in registers.
-unsigned chooseWidth(const KernelState& state, unsigned dimension, unsigned lanes, bool refills) {
-  const Pressure pressure = estimatePressure(*state.function, dimension, lanes);
+/// Enough work-items at once to hide latency, as far as their values fit in registers.
+unsigned chooseItems(const KernelState& state, const Pressure& pressure, unsigned lanes,
+                     bool refills) {
   const double registerBits = state.target.vectorBits();
   // Without a loop to carry values, spilling costs less than waiting on long chains would.
-  double width = 4.5 * registerBits / std::max(pressure.typicalBits, 32U);
+  double items = 4.5 * registerBits / std::max(pressure.typicalBits, 32U);
   // Code that holds many values has enough chains of its own.
-  width = std::min(width, 5 * state.target.vectorRegisters() * registerBits /
+  items = std::min(items, 5 * state.target.vectorRegisters() * registerBits /
                               std::max(pressure.liveBits, 1U));
   // This many lanes keep two arithmetic units busy while a loop's chain runs.
   const double busy = 2.25 * registerBits * pressure.cyclesPerBit;
   if (pressure.carriedBits != 0) {
     const double allRegisters =
         state.target.vectorRegisters() * registerBits / pressure.carriedBits;
-    width = std::clamp(busy, allRegisters / 2, allRegisters);
+    items = std::clamp(busy, allRegisters / 2, allRegisters);
   }
-  width = std::min(width,
+  items = std::min(items,
                    interleavedSizeBudget * registerBits / std::max<uint64_t>(pressure.codeBits, 1));
-  width =
-      std::min(width, cachedPrivateBytes / std::max<uint64_t>(privateBytesOf(*state.function), 1));
-  if (pressure.hasScatteredAccesses)
-    width = std::min<double>(width, widestScattered);
-  if (refills)
-    width = std::min<double>(width, widestRefilled);
+  items =
+      std::min(items, cachedPrivateBytes / std::max<uint64_t>(privateBytesOf(*state.function), 1));
+  if (pressure.updatesCounter)
+    items = std::max(items, 4.0 * lanes);
   if (pressure.waitsForSlowestLane && (!refills || pressure.carriedBits != 0))
-    width = std::min<double>(width, std::max<double>(1.5 * busy, refills ? 2 * lanes : lanes));
-  const unsigned least = std::clamp(
-      state.target.vectorBits() * 4 / 3 / std::max(pressure.typicalBits, 32U), 2U, lanes);
-  return std::clamp(std::bit_floor(static_cast<unsigned>(width)), std::bit_floor(least),
-                    widestVector);
+    items = std::min<double>(items, std::max<double>(1.5 * busy, lanes));
+  const unsigned least =
+      refills ? 2 * lanes
+              : std::clamp(state.target.vectorBits() * 4 / 3 / std::max(pressure.typicalBits, 32U),
+                           2U, lanes);
+  return std::clamp(std::bit_floor(static_cast<unsigned>(items)), std::bit_floor(least),
+                    refills ? widestRefilled : widestVector);
 }
 
-/// Spends part of a chunk's `items` on rows, if they share loads or the lanes can't take them all.
+/// The most lanes that the kernel's accesses do well with.
+unsigned widestFor(const Pressure& pressure, unsigned lanes) {
+  // Rows a power of two apart compete for the eight ways of one cache set.
+  if (pressure.walksRows)
+    return lanes;
+  return pressure.hasScatteredAccesses && !pressure.updatesCounter ? widestScattered : widestVector;
+}
+
+/// Runs several rows at once: up to `items` work-items if they share loads, and else up to
+/// `independentItems`.
 void chooseRows(const KernelState& state, const abi::Specialization& specialization, unsigned items,
-                unsigned lanes, Form& form) {
+                unsigned independentItems, unsigned lanes, Form& form) {
   form.rowDimension = form.laneDimension == 0 ? 1 : 0;
   const unsigned extent = specialization.extent[form.rowDimension];
   const unsigned most = std::min(extent & -extent, mostRows);
@@ -167,12 +183,16 @@ void chooseRows(const KernelState& state, const abi::Specialization& specializat
     form.rows = transposedRows;
     return;
   }
-  if (items <= lanes)
+  if (items <= lanes || gain == RowGain::Impossible)
     return;
   if (gain == RowGain::SharedLoads)
     form.width = std::min(form.width, std::max(items / most, lanes));
-  if (gain != RowGain::Impossible)
-    form.rows = std::min(items / form.width, most);
+  form.rows =
+      std::min((gain == RowGain::SharedLoads ? items : independentItems) / form.width, most);
+}
+
+bool hasEdges(const KernelState& state, const Form& general) {
+  return countEdgeTests(*state.function, general.laneDimension, general.width) > 1;
 }
 
 std::optional<Form> chooseFastForm(const KernelState& state,
@@ -192,15 +212,17 @@ std::optional<Form> chooseFastForm(const KernelState& state,
   if (traits.usesSubGroups)
     return fast;
 
-  const auto& [x, y, z] = specialization.extent;
-  fast.refills = !traits.usesBarriers && uint64_t{x} * y * z >= fewestRefilled &&
-                 hasStragglers(state, fast.laneDimension);
-  const unsigned items = chooseWidth(state, general.laneDimension, general.width, fast.refills);
-  fast.width = std::min(items, std::bit_floor(extent));
+  fast.refills = refills(state, specialization, fast.laneDimension);
+  const Pressure pressure = estimatePressure(*state.function, fast.laneDimension, general.width);
+  const unsigned items = chooseItems(state, pressure, general.width, fast.refills);
+  unsigned widest = std::min(items, widestFor(pressure, general.width));
+  // The last steps of a tree have few work-items, and run a whole chunk for them.
+  if (traits.usesBarriers)
+    widest = std::min(widest, std::max(extent / 4, widestVector / 2));
   // The chunks at both ends of a row go to the general form, so a short row needs narrow ones.
-  if (!traits.usesGroups && extent < longRow &&
-      countEdgeTests(*state.function, general.laneDimension, general.width) > 1)
-    fast.width = std::min(fast.width, std::max(general.width, extent / 8));
+  if (!traits.usesGroups && extent < longRow && hasEdges(state, general))
+    widest = std::min(widest, std::max(general.width, extent / 8));
+  fast.width = std::min(widest, std::bit_floor(extent));
   // Code that cuts its ids into warps or short rows has neighbours only within those.
   auto scatteredAt = [&](unsigned width) {
     return countScattered(*state.function, general.laneDimension, width);
@@ -212,7 +234,7 @@ std::optional<Form> chooseFastForm(const KernelState& state,
     while (fast.width > general.width && extent % fast.width != 0)
       fast.width /= 2;
   if (!fast.refills)
-    chooseRows(state, specialization, items, general.width, fast);
+    chooseRows(state, specialization, items, widest, general.width, fast);
   fast.masked = traits.usesBarriers && extent % fast.width != 0;
   return fast;
 }
@@ -236,7 +258,14 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
     if (const char* reason = scalarAdvantage(state, specialization, general))
       return scalarForm(reason);
   }
-  return {general, chooseFastForm(state, specialization, general)};
+  const std::optional<Form> fast = chooseFastForm(state, specialization, general);
+  if (fast && fast->speculative && !general.linear) {
+    const Doubt doubt = estimateDoubt(*state.function, general.laneDimension, general.width);
+    general.standsIn = doubt == Doubt::SomeGathers || hasEdges(state, general);
+    if (doubt == Doubt::OnlyGathers)
+      general = {.laneDimension = general.laneDimension};
+  }
+  return {general, fast};
 }
 
 } // namespace lanewise::compiler

@@ -44,6 +44,41 @@ bool isScattered(const ShapeAnalysis& shapes, const Instruction& instruction) {
   return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
 }
 
+/// Whether `pointer` is an element of a table, at an index that neighbours load side by side.
+bool hasLoadedIndex(const ShapeAnalysis& shapes, const Value& pointer) {
+  using namespace PatternMatch;
+  const auto* element = dyn_cast<GetElementPtrInst>(&pointer);
+  Instruction* index = nullptr;
+  return element && element->getNumIndices() == 1 &&
+         shapes.shapeOf(element->getPointerOperand()).isUniform() &&
+         match(element->getOperand(1), m_ZExtOrSExtOrSelf(m_Instruction(index))) &&
+         isa<LoadInst>(index) && !isScattered(shapes, *index);
+}
+
+/// The bytes between neighbours' addresses if they are affine, and else 0. A stride that only shows
+/// at run time counts as large.
+uint64_t strideOf(const ShapeAnalysis& shapes, const Instruction& access) {
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  if (!pointer || isVector(shapes, pointer))
+    return 0;
+  return AbsoluteValue(
+      shapes.shapeOf(pointer).stride.value_or(std::numeric_limits<int64_t>::max()));
+}
+
+/// Whether `instruction` cuts the ids into runs that may be too short for most chunks to fit in
+/// one.
+bool cutsIds(const ShapeAnalysis& shapes, const Instruction& instruction) {
+  if (!isa<BinaryOperator>(instruction) || shapes.guardOf(instruction) == Guard::None)
+    return false;
+  if (const auto* length = dyn_cast<ConstantInt>(instruction.getOperand(1)))
+    return instruction.isIntDivRem() && length->getValue().ult(128);
+  return instruction.getOpcode() != Instruction::Xor && instruction.getOpcode() != Instruction::Or;
+}
+
+bool branchesOnData(const ShapeAnalysis& shapes, const BasicBlock& block) {
+  return shapes.splitsLanes(&block) && isVector(shapes, block.getTerminator()->getOperand(0));
+}
+
 unsigned latencyOf(const Instruction& instruction) {
   if (instruction.isIntDivRem())
     return isa<Constant>(instruction.getOperand(1)) ? 8 : 30;
@@ -214,31 +249,66 @@ BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) 
              : nullptr;
 }
 
-bool isGatherBound(Function& function, unsigned dimension, unsigned width) {
+bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool refills) {
   constexpr double gatherCost = 5;
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
   const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
-  // Without a loop, strided accesses mostly merge or transpose.
-  const double stridedCost = loop ? 2.5 : 1;
-  const double activeShare = loop && shapes.isDivergent(loop) ? 0.6 : 1;
+  const double activeShare = loop && shapes.isDivergent(loop) && !refills ? 0.6 : 1;
   double scalar = 0;
   double vector = 0;
+  bool branchedOnData = false;
   for (const BasicBlock* block : hot) {
+    const bool isMasked = branchedOnData && !shapes.leaderOf(block)->isEntryBlock();
+    branchedOnData |= branchesOnData(shapes, *block);
     for (const Instruction& instruction : *block) {
+      // Without a loop or a mask, strided accesses mostly merge or transpose.
+      const bool isDear = isMasked && strideOf(shapes, instruction) > 16;
+      const double stridedCost = isDear && isa<StoreInst>(instruction) ? gatherCost
+                                 : loop || isDear                      ? 2.5
+                                                                       : 1;
       const Value* pointer = getLoadStorePointerOperand(&instruction);
       // Without a loop, what doesn't vary is done once, or by the loop over work-items.
       if (!loop &&
           (pointer ? shapes.shapeOf(pointer).isUniform() : !isVector(shapes, &instruction)))
         continue;
       scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
-      vector += !pointer || !isScattered(shapes, instruction) ? 1.0 / width
-                : isVector(shapes, pointer)                   ? gatherCost
-                                                              : stridedCost;
+      vector += !pointer || !isScattered(shapes, instruction)                    ? 1.0 / width
+                : isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? gatherCost
+                                                                                 : stridedCost;
     }
   }
   // Scalar code also waits on latency and mispredicts, so it has to be well ahead.
   return vector / activeShare > 1.6 * scalar;
+}
+
+Doubt estimateDoubt(Function& function, unsigned dimension, unsigned width) {
+  // In scalar instructions.
+  constexpr double accessCost = 10;
+  constexpr double divisionCost = 18;
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  DenseSet<const Value*> doubtful;
+  unsigned accesses = 0;
+  double scalar = 0;
+  bool isStraight = shapes.order().loops().empty();
+  for (const BasicBlock* block : shapes.order().blocks()) {
+    isStraight &= !branchesOnData(shapes, *block);
+    for (const Instruction& instruction : *block) {
+      if (cutsIds(shapes, instruction) ||
+          any_of(instruction.operand_values(),
+                 [&](const Value* operand) { return doubtful.contains(operand); }))
+        doubtful.insert(&instruction);
+      if (const Value* pointer = getLoadStorePointerOperand(&instruction))
+        accesses += doubtful.contains(pointer) && shapes.shapeOf(pointer).kind == Shape::Affine;
+      // A quotient and its remainder take one division.
+      if (!shapes.shapeOf(&instruction).isUniform() &&
+          !isa<GetElementPtrInst, CastInst>(instruction))
+        scalar += instruction.isIntDivRem() ? divisionCost / 2 : 1;
+    }
+  }
+  return accesses == 0                                  ? Doubt::None
+         : isStraight && accesses * accessCost > scalar ? Doubt::OnlyGathers
+                                                        : Doubt::SomeGathers;
 }
 
 RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned rowDimension) {
@@ -276,6 +346,7 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
       pressure.carriedBits += bitsOf(phi);
   uint64_t totalBits = 0;
   uint64_t values = 0;
+  const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
   for (const BasicBlock* block : hot) {
     for (const Instruction& instruction : *block) {
       if (isVector(shapes, &instruction) &&
@@ -285,12 +356,21 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
                       ? elementCount(instruction.getType())
                       : 1;
       }
-      pressure.hasScatteredAccesses |=
-          isScattered(shapes, instruction) &&
-          !(isa<LoadInst>(instruction) && isVector(shapes, instruction.getOperand(0)));
+      const uint64_t stride = strideOf(shapes, instruction);
+      pressure.hasScatteredAccesses |= isScattered(shapes, instruction) &&
+                                       (stride == 0 ? !isa<LoadInst>(instruction) : stride > 8);
+      pressure.walksRows |= loop && stride >= 256 && walksAlongRow(instruction, *loop, shapes);
+      if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+        pressure.updatesCounter |=
+            update->getPointerAddressSpace() != LocalSpace && !isScattered(shapes, *update);
     }
   }
-  const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
+  // The masks of the way that runs, and of those that are still to.
+  if (loop && any_of(hot, [&](const BasicBlock* block) {
+        return !loop->isLoopExiting(block) && branchesOnData(shapes, *block) &&
+               !block->getTerminator()->hasMetadata(LLVMContext::MD_prof);
+      }))
+    pressure.carriedBits += 64;
   pressure.waitsForSlowestLane =
       loop && shapes.isDivergent(loop) &&
       none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });

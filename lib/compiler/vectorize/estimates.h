@@ -28,7 +28,13 @@ bool walksAlongRow(const llvm::Instruction& access, const llvm::Loop& loop,
 llvm::BasicBlock* findRowLoop(llvm::Function& function, unsigned dimension, unsigned width);
 
 /// Whether the hottest code is little but gathers and scatters, which scalar code does faster.
-bool isGatherBound(llvm::Function& function, unsigned dimension, unsigned width);
+bool isGatherBound(llvm::Function& function, unsigned dimension, unsigned width, bool refills);
+
+/// What vector code comes to in a launch that divides, shifts or masks the ids by so small a number
+/// that neighbours' addresses are not in order.
+enum class Doubt { None, SomeGathers, OnlyGathers };
+
+Doubt estimateDoubt(llvm::Function& function, unsigned dimension, unsigned width);
 
 /// What running several rows along `rowDimension` at once would do.
 enum class RowGain { Impossible, IndependentWork, SharedLoads, Transposition };
@@ -50,6 +56,10 @@ struct Pressure {
   uint64_t codeBits = 0;
   /// The hottest code has accesses that go lane by lane, or that transpose.
   bool hasScatteredAccesses = false;
+  /// It is a loop in which each lane walks along a long row of its own.
+  bool walksRows = false;
+  /// It has an atomic operation that all lanes share, and that other threads contend for.
+  bool updatesCounter = false;
   /// The hottest code is a loop that only computes, and that lanes leave at different times.
   bool waitsForSlowestLane = false;
 };

@@ -1,7 +1,10 @@
 #include "compiler/vectorize/lane_addresses.h"
 
+#include "compiler/target.h"
+#include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/wideners.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -10,30 +13,64 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-/// An address as a scalar plus an index times a scale, which the CPU adds up itself.
-struct Indexed {
-  Value* base;
-  /// A value of the scalar function.
-  Value* index;
-  uint64_t scale;
-  bool isSigned;
+/// The two sides of an index `ids ^ flips`.
+std::optional<std::pair<Value*, Value*>> splitButterfly(const ShapeAnalysis& shapes, Value* index) {
+  using namespace PatternMatch;
+  Value* ids = nullptr;
+  Value* flips = nullptr;
+  if (!match(index, m_Xor(m_Value(ids), m_Value(flips))))
+    return std::nullopt;
+  if (shapes.shapeOf(ids).isUniform())
+    std::swap(ids, flips);
+  const Shape shape = shapes.shapeOf(ids);
+  if (!shapes.shapeOf(flips).isUniform() || shape.kind != Shape::Affine || shape.stride != 1)
+    return std::nullopt;
+  return std::pair(ids, flips);
+}
 
-  Value* at(IRBuilderBase& builder, Value* indices) const {
-    return builder.CreateGEP(
-        ArrayType::get(builder.getInt8Ty(), scale), base,
-        builder.CreateIntCast(indices, indices->getType()->getWithNewBitWidth(64), isSigned));
-  }
-};
+/// Whether memory still holds what `load` read, at the builder's position.
+bool isFresh(const LoadInst& load, const IRBuilderBase& builder) {
+  return load.isSimple() && load.getParent() == builder.GetInsertBlock() &&
+         none_of(
+             make_range(load.getIterator(), BasicBlock::const_iterator(builder.GetInsertPoint())),
+             [](const Instruction& later) { return later.mayWriteToMemory(); });
+}
 
-std::optional<Indexed> splitAddress(LaneValues& lanes, Value* pointer) {
+/// The lanes of `vector`. Each move out of a vector register is slow, so there are few or none.
+SmallVector<Value*> takeApart(LaneValues& lanes, Value* vector) {
   IRBuilderBase& builder = lanes.builder;
+  Type* type = vector->getType()->getScalarType();
+  auto each = [&](function_ref<Value*(unsigned)> lane) {
+    return map_to_vector(seq(lanes.width), lane);
+  };
+  if (auto* load = dyn_cast<LoadInst>(vector); load && isFresh(*load, builder))
+    return each([&](unsigned lane) {
+      return builder.CreateAlignedLoad(
+          type, builder.CreateConstGEP1_32(type, load->getPointerOperand(), lane), Align(1));
+    });
+  if (!type->isIntegerTy(32))
+    return each([&](unsigned lane) { return builder.CreateExtractElement(vector, lane); });
+  Value* pairs =
+      builder.CreateBitCast(vector, FixedVectorType::get(builder.getInt64Ty(), lanes.width / 2));
+  Value* pair = nullptr;
+  return each([&](unsigned lane) {
+    pair = lane % 2 == 0
+               ? Target::keepInRegister(builder, builder.CreateExtractElement(pairs, lane / 2))
+               : builder.CreateLShr(pair, 32);
+    return builder.CreateTrunc(pair, type);
+  });
+}
+
+} // namespace
+
+std::optional<IndexedAddress> IndexedAddress::of(const LaneValues& lanes, Value* pointer) {
+  const DataLayout& dataLayout = lanes.builder.GetInsertBlock()->getDataLayout();
   SmallMapVector<Value*, APInt, 4> terms;
   APInt constant(64, 0);
   Value* root = pointer;
   while (!lanes.shapes.shapeOf(root).isUniform()) {
     auto* step = dyn_cast<GEPOperator>(root);
-    if (!step ||
-        !step->collectOffset(builder.GetInsertBlock()->getDataLayout(), 64, terms, constant))
+    if (!step || !step->collectOffset(dataLayout, 64, terms, constant))
       return std::nullopt;
     root = step->getPointerOperand();
   }
@@ -44,71 +81,111 @@ std::optional<Indexed> splitAddress(LaneValues& lanes, Value* pointer) {
   if (!scale.isStrictlyPositive() || scale.getActiveBits() > 32)
     return std::nullopt;
 
-  Value* base = builder.CreatePtrAdd(lanes.baseOf(root), builder.getInt(constant));
-  for (const auto& term : make_filter_range(terms, std::not_fn(differs)))
-    base = builder.CreatePtrAdd(
-        base, builder.CreateMul(builder.CreateSExt(lanes.baseOf(term.first), builder.getInt64Ty()),
-                                builder.getInt(term.second)));
-  const bool isSigned = !isa<ZExtInst>(index);
+  terms.erase(index);
+  bool isSigned = !isa<ZExtInst>(index);
+  const bool isNatural = isSigned || cast<ZExtInst>(index)->hasNonNeg();
   if (isa<SExtInst, ZExtInst>(index))
     index = cast<Instruction>(index)->getOperand(0);
-  return Indexed{base, index, scale.getZExtValue(), isSigned};
+  // Accesses to one column of several rows can then share the work of taking the index apart.
+  using namespace PatternMatch;
+  for (Value *own = nullptr, *shared = nullptr;
+       isNatural && match(index, m_NSWAddLike(m_Value(own), m_Value(shared)));) {
+    if (lanes.shapes.shapeOf(own).isUniform())
+      std::swap(own, shared);
+    if (!lanes.shapes.shapeOf(shared).isUniform())
+      break;
+    terms.try_emplace(shared, 64, 0).first->second += scale;
+    std::tie(index, isSigned) = std::pair(own, true);
+  }
+  return IndexedAddress{index, scale.getZExtValue(), isSigned, root, constant, terms.takeVector()};
 }
 
-} // namespace
+Value* IndexedAddress::base(LaneValues& lanes) const {
+  IRBuilderBase& builder = lanes.builder;
+  Value* result = builder.CreatePtrAdd(lanes.baseOf(root), builder.getInt(offset));
+  for (const auto& [term, factor] : uniformTerms)
+    result = builder.CreatePtrAdd(
+        result, builder.CreateMul(builder.CreateSExt(lanes.baseOf(term), builder.getInt64Ty()),
+                                  builder.getInt(factor)));
+  return result;
+}
+
+Value* IndexedAddress::at(IRBuilderBase& builder, Value* base, Value* indices) const {
+  return builder.CreateGEP(
+      ArrayType::get(builder.getInt8Ty(), scale), base,
+      builder.CreateIntCast(indices, indices->getType()->getWithNewBitWidth(64), isSigned));
+}
 
 Value* addressVector(LaneValues& lanes, Value* pointer) {
-  const std::optional<Indexed> address = splitAddress(lanes, pointer);
-  return address ? address->at(lanes.builder, recomputeVector(lanes, address->index))
-                 : recomputeVector(lanes, pointer);
+  const auto address = IndexedAddress::of(lanes, pointer);
+  if (!address)
+    return recomputeVector(lanes, pointer);
+  Value* base = address->base(lanes);
+  return address->at(lanes.builder, base, recomputeVector(lanes, address->index));
 }
 
-std::function<Value*(unsigned)> laneAddresses(LaneValues& lanes, Value* pointer, bool redirect) {
+SmallVector<Value*> laneAddresses(LaneValues& lanes, Value* pointer, bool redirect) {
   IRBuilderBase& builder = lanes.builder;
-  const std::optional<Indexed> address = splitAddress(lanes, pointer);
+  const auto address = IndexedAddress::of(lanes, pointer);
   Value* vector = recomputeVector(lanes, address ? address->index : pointer);
   if (redirect) {
     Value* active = lanes.broadcast(builder.CreateExtractElement(vector, lanes.firstActiveLane()));
     vector = builder.CreateSelect(lanes.vectorOf(lanes.mask), vector, active);
   }
-  return [&builder, address, vector](unsigned lane) {
-    Value* element = builder.CreateExtractElement(vector, lane);
-    return address ? address->at(builder, element) : element;
-  };
+  SmallVector<Value*> elements = takeApart(lanes, vector);
+  if (address)
+    transform(elements, elements.begin(), [&, base = address->base(lanes)](Value* index) {
+      return address->at(builder, base, index);
+    });
+  return elements;
 }
 
-Value* Butterfly::permute(IRBuilderBase& builder, Value* vector) const {
-  const unsigned width = vector ? elementCount(vector->getType()) : 0;
-  for (unsigned bit = 1; bit < width; bit *= 2) {
+Value* Butterfly::permute(LaneValues& lanes, Value* vector) const {
+  if (!vector)
+    return nullptr;
+  IRBuilderBase& builder = lanes.builder;
+  Type* type = vector->getType();
+  unsigned bit = 1;
+  if (const unsigned bits = type->getScalarSizeInBits(), count = lanes.target.vectorBits() / 32;
+      (bits == 1 || bits == 32) && count > 4 && lanes.width >= count) {
+    Type* words = type->getWithNewType(builder.getInt32Ty());
+    vector = bits == 1 ? builder.CreateSExt(vector, words) : builder.CreateBitCast(vector, words);
+    Value* partners = builder.CreateXor(
+        builder.CreateVectorSplat(count, builder.CreateZExtOrTrunc(flips, builder.getInt32Ty())),
+        builder.CreateStepVector(FixedVectorType::get(builder.getInt32Ty(), count)));
+    SmallVector<Value*> parts;
+    for (unsigned first = 0; first < lanes.width; first += count)
+      parts.push_back(lanes.target.permuteWords(
+          builder, builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0)),
+          partners));
+    vector = concatenate(builder, parts);
+    vector = bits == 1 ? builder.CreateIsNeg(vector) : builder.CreateBitCast(vector, type);
+    bit = count;
+  }
+  for (; bit < lanes.width; bit *= 2) {
     const auto partners =
-        map_to_vector(seq(width), [&](unsigned lane) -> int { return lane ^ bit; });
+        map_to_vector(seq(lanes.width), [&](unsigned lane) -> int { return lane ^ bit; });
     Value* stays = builder.CreateIsNull(builder.CreateAnd(flips, bit));
     vector = builder.CreateSelect(stays, vector, builder.CreateShuffleVector(vector, partners));
   }
   return vector;
 }
 
-std::optional<Butterfly> findButterfly(LaneValues& lanes, Value* pointer, uint64_t elementBytes) {
-  using namespace PatternMatch;
-  const std::optional<Indexed> address = splitAddress(lanes, pointer);
-  Value* ids = nullptr;
-  Value* flips = nullptr;
-  if (!address || address->scale != elementBytes ||
-      !match(address->index, m_Xor(m_Value(ids), m_Value(flips))))
-    return std::nullopt;
-  if (lanes.shapes.shapeOf(ids).isUniform())
-    std::swap(ids, flips);
-  const Shape shape = lanes.shapes.shapeOf(ids);
-  if (!lanes.shapes.shapeOf(flips).isUniform() || shape.kind != Shape::Affine || shape.stride != 1)
-    return std::nullopt;
+bool isButterfly(const LaneValues& lanes, Value* pointer, uint64_t elementBytes) {
+  const auto address = IndexedAddress::of(lanes, pointer);
+  return address && address->scale == elementBytes && splitButterfly(lanes.shapes, address->index);
+}
 
+Butterfly emitButterfly(LaneValues& lanes, Value* pointer) {
+  const IndexedAddress address = IndexedAddress::of(lanes, pointer).value();
+  const auto [ids, flips] = splitButterfly(lanes.shapes, address.index).value();
   IRBuilderBase& builder = lanes.builder;
   const uint64_t low = lanes.width - 1;
   Value* first = builder.CreateXor(lanes.baseOf(ids), lanes.baseOf(flips));
   Value* lowest = builder.CreateXor(first, builder.CreateAnd(first, low));
   Value* isAligned = builder.CreateIsNull(builder.CreateAnd(lanes.baseOf(ids), low));
-  return Butterfly{both(builder, lanes.guardOf(ids), isAligned), address->at(builder, lowest),
-                   lanes.baseOf(flips)};
+  return {both(builder, lanes.guardOf(ids), isAligned),
+          address.at(builder, address.base(lanes), lowest), lanes.baseOf(flips)};
 }
 
 } // namespace lanewise::compiler

@@ -85,8 +85,12 @@ public:
   llvm::DenseMap<const llvm::Value*, Entry> entries;
   /// Strided accesses stay whole, for transposeRows().
   bool keepsStrides = false;
+  /// Guesses are as likely to fail as to hold.
+  bool doubtsGuesses = false;
   /// The scalar function's condition for the lanes that are active, or null if all are.
   llvm::Value* mask = nullptr;
+  /// A store of the scalar function that is emitted together with the next one.
+  llvm::StoreInst* heldStore = nullptr;
 
 private:
   Report* report_;

@@ -1,5 +1,6 @@
 // Runs an instruction lane by lane, and spares atomics that where one operation can do for all.
 #include "compiler/primitives.h"
+#include "compiler/vectorize/lane_addresses.h"
 #include "compiler/vectorize/wideners.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -31,30 +32,49 @@ Constant* identityOf(const AtomicRMWInst& update) {
   }
 }
 
+/// Gives what `value` holds in a lane. With `takesAll` it is asked for each lane, by a constant.
+std::function<Value*(Value*)> laneGetter(LaneValues& lanes, Value* value, bool takesAll) {
+  if (lanes.shapes.shapeOf(value).isExact())
+    return [&lanes, value](Value* lane) { return lanes.affineLane(value, lane); };
+  const auto address =
+      value->getType()->isPointerTy() ? IndexedAddress::of(lanes, value) : std::nullopt;
+  if (address && takesAll)
+    return [addresses = laneAddresses(lanes, value)](Value* lane) {
+      return addresses[cast<ConstantInt>(lane)->getZExtValue()];
+    };
+  if (address)
+    return [&lanes, address = *address, base = address->base(lanes),
+            indices = recomputeVector(lanes, address->index)](Value* lane) {
+      return address.at(lanes.builder, base, lanes.builder.CreateExtractElement(indices, lane));
+    };
+  return [&lanes, value, vector = recomputeVector(lanes, value)](Value* lane) {
+    return lanes.extractLane(vector, value->getType(), lane);
+  };
+}
+
 } // namespace
 
 Value* replicate(LaneValues& lanes, Instruction& instruction) {
   IRBuilderBase& builder = lanes.builder;
-  const SmallVector<Value*> vectors =
-      map_to_vector(instruction.operand_values(), [&](Value* operand) {
-        return lanes.shapes.shapeOf(operand).isExact() ? nullptr : recomputeVector(lanes, operand);
-      });
+  constexpr unsigned widestUnrolled = 16;
+  const bool unrolls = !lanes.mask && !isa<CallInst>(instruction) && lanes.width <= widestUnrolled;
+  const auto operands = map_to_vector(instruction.operand_values(), [&](Value* operand) {
+    return laneGetter(lanes, operand, unrolls);
+  });
   Value* result = instruction.use_empty()
                       ? nullptr
                       : Constant::getNullValue(widenType(instruction.getType(), lanes.width));
   auto runLane = [&](Value* lane) {
     Instruction* copy = instruction.clone();
-    for (const auto [operand, vector] : zip(copy->operands(), vectors))
-      operand.set(vector ? lanes.extractLane(vector, operand->getType(), lane)
-                         : lanes.affineLane(operand, lane));
+    for (const auto [operand, inLane] : zip(copy->operands(), operands))
+      operand.set(inLane(lane));
     copy->setAAMetadata(AAMDNodes());
     builder.Insert(copy);
     if (result)
       result = lanes.insertLane(result, copy, lane);
   };
 
-  constexpr unsigned widestUnrolled = 16;
-  if (!lanes.mask && !isa<CallInst>(instruction) && lanes.width <= widestUnrolled) {
+  if (unrolls) {
     for (unsigned lane = 0; lane < lanes.width; ++lane)
       runLane(builder.getInt32(lane));
     return result;

@@ -31,7 +31,7 @@ namespace {
 constexpr unsigned largestChunk = 2000;
 constexpr unsigned mostWords = 32;
 // These are in instructions of one work-item.
-constexpr unsigned testInterval = 128;
+constexpr unsigned testInterval = 256;
 constexpr unsigned queueingCost = 128;
 
 bool isId(const Value* value) {
@@ -41,6 +41,11 @@ bool isId(const Value* value) {
 
 unsigned wordsOf(const Instruction& value) {
   return divideCeil(value.getDataLayout().getTypeSizeInBits(value.getType()), 32);
+}
+
+size_t sizeOf(const Loop& loop) {
+  return sum_of(map_range(loop.blocks(), [](const BasicBlock* block) { return block->size(); }),
+                size_t{0});
 }
 
 /// A loop, and what it takes to enter it at the top of any iteration.
@@ -149,7 +154,9 @@ std::optional<Entrance> findEntrance(const KernelState& state, unsigned laneDime
     const auto* bound = dyn_cast<ICmpInst>(condition);
     return shapes.shapeOf(condition).kind == Shape::Varying || !bound || bound->isEquality();
   });
-  if (!dependsOnData)
+  const bool isLargest =
+      all_of(order.loops(), [&](const Loop* other) { return sizeOf(*other) <= sizeOf(loop); });
+  if (!dependsOnData || !isLargest)
     return std::nullopt;
   Entrance entrance = entranceOf(loop, order);
   unsigned words = 0;

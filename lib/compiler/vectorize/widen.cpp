@@ -26,6 +26,7 @@ public:
         lanes_(shapes_, state.target, state.form.width, scalar_, state.report),
         builder_(lanes_.builder) {
     lanes_.keepsStrides = state.form.transposes;
+    lanes_.doubtsGuesses = state.form.standsIn;
   }
 
   void run() {

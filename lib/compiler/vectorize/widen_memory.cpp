@@ -46,6 +46,41 @@ public:
         [&] { return scatter(value), nullptr; });
   }
 
+  /// Whether this store and `other` write a work-item's own element and its partner's, under a
+  /// mask.
+  bool exchangesWith(const AccessWidener& other) const {
+    auto isOwnAndPartners = [&](const AccessWidener& own, const AccessWidener& partner) {
+      return own.shape_.stride == elementBytes_ &&
+             isButterfly(lanes_, partner.pointer_, elementBytes_) &&
+             !isButterfly(lanes_, own.pointer_, elementBytes_);
+    };
+    return lanes_.mask && isPlainScalar() && other.isPlainScalar() && hasMaskedAccess() &&
+           type_ == other.type_ && pointer_->getType() == other.pointer_->getType() &&
+           (isOwnAndPartners(*this, other) || isOwnAndPartners(other, *this));
+  }
+
+  /// Does this store and then `next`. Partners in one vector fill each other's gaps, so that one
+  /// store does for both, often without a mask.
+  void exchange(AccessWidener& next) {
+    const bool isOwn = !isButterfly(lanes_, pointer_, elementBytes_);
+    Value* own = isOwn ? pointer_ : next.pointer_;
+    const Butterfly pairs = emitButterfly(lanes_, isOwn ? next.pointer_ : pointer_);
+    Value* meets = builder_.CreateICmpEQ(pairs.run, lanes_.baseOf(own));
+    const std::array values{access_.getOperand(0), next.access_.getOperand(0)};
+    lanes_.choose(
+        both(builder_, both(builder_, lanes_.guardOf(own), pairs.isAligned), meets),
+        [&] {
+          std::array vectors{lanes_.vectorOf(values[0]), lanes_.vectorOf(values[1])};
+          std::array masks{mask(), mask()};
+          for (Value** partners : {&vectors[isOwn], &masks[isOwn]})
+            *partners = pairs.permute(lanes_, *partners);
+          return storeRun(builder_.CreateSelect(masks[1], vectors[1], vectors[0]), pairs.run,
+                          builder_.CreateOr(masks[0], masks[1]), /*merged=*/true),
+                 nullptr;
+        },
+        [&] { return store(values[0]), next.store(values[1]), nullptr; });
+  }
+
 private:
   bool hasVectorForm() const {
     return !access_.isAtomic() && !type_->isAggregateType() && isPowerOf2_64(elementBytes_) &&
@@ -167,7 +202,7 @@ private:
     if (lanes_.mask)
       return gather();
     if (!hasSmallGaps)
-      return loadLanes([&](unsigned index) { return lanes_.affineLane(pointer_, lane(index)); });
+      return loadLanes(affineAddresses());
 
     // The gaps lie between addresses that lanes read. The two halves overlap, to end at the last
     // one.
@@ -185,9 +220,14 @@ private:
     return builder_.CreateShuffleVector(low, high, indices);
   }
 
-  Value* loadLanes(function_ref<Value*(unsigned)> addressOf) {
-    const SmallVector<Value*> values = map_to_vector(
-        seq(lanes_.width), [&](unsigned index) { return loadScalar(addressOf(index)); });
+  SmallVector<Value*> affineAddresses() {
+    return map_to_vector(seq(lanes_.width),
+                         [&](unsigned index) { return lanes_.affineLane(pointer_, lane(index)); });
+  }
+
+  Value* loadLanes(ArrayRef<Value*> addresses) {
+    const SmallVector<Value*> values =
+        map_to_vector(addresses, [&](Value* address) { return loadScalar(address); });
     if (type_->isVectorTy())
       return concatenate(builder_, values);
     Value* result = PoisonValue::get(vectorType(lanes_.width));
@@ -196,10 +236,18 @@ private:
     return result;
   }
 
+  bool isPlainScalar() const {
+    return hasVectorForm() && count_ == 1 && !access_.isVolatile() && !lanes_.compact;
+  }
+
   std::optional<Butterfly> butterfly() {
-    if (count_ != 1 || access_.isVolatile() || lanes_.compact)
+    if (!isPlainScalar() || !isButterfly(lanes_, pointer_, elementBytes_))
       return std::nullopt;
-    return findButterfly(lanes_, pointer_, elementBytes_);
+    return emitButterfly(lanes_, pointer_);
+  }
+
+  bool isRarelyScattered() const {
+    return shape_.guessed && (lanes_.mask || !lanes_.doubtsGuesses);
   }
 
   Value* gather() {
@@ -209,8 +257,7 @@ private:
     return lanes_.choose(
         pairs->isAligned,
         [&] {
-          return loadRun(pairs->run,
-                         [&](Value* vector) { return pairs->permute(builder_, vector); });
+          return loadRun(pairs->run, [&](Value* vector) { return pairs->permute(lanes_, vector); });
         },
         [&] { return gatherAnywhere(); });
   }
@@ -218,16 +265,16 @@ private:
   Value* gatherAnywhere() {
     if (shape_.kind != Shape::Affine)
       remark("gather", "the address is not a linear function of the work-item's id");
-    const bool rare = lanes_.mask || shape_.guessed;
+    const bool rare = lanes_.mask || isRarelyScattered();
     if (count_ == 1 && lanes_.target.prefersGather(elementBytes_, rare)) {
       Type* type = vectorType(lanes_.width);
       Value* addresses = addressVector(lanes_, pointer_);
       return builder_.CreateMaskedGather(type, addresses, alignment_, mask(),
                                          Constant::getNullValue(type));
     }
-    return shape_.guessed && count_ == 1
+    return isRarelyScattered() && count_ == 1
                ? replicate(lanes_, access_)
-               : loadLanes(laneAddresses(lanes_, pointer_, lanes_.mask != nullptr));
+               : loadLanes(laneAddresses(lanes_, pointer_, /*redirect=*/lanes_.mask != nullptr));
   }
 
   void storeScalar(Value* value, Value* address) {
@@ -249,10 +296,7 @@ private:
             return accessStrided(lanes_.vectorOf(value));
           remark("strided store",
                  "neighbouring work-items write addresses that are not neighbours");
-          return ifAllActive([&] {
-            return storeLanes(
-                value, [&](unsigned index) { return lanes_.affineLane(pointer_, lane(index)); });
-          });
+          return ifAllActive([&] { return storeLanes(value, affineAddresses()); });
         });
   }
 
@@ -265,7 +309,12 @@ private:
                               builder_.CreateZExtOrTrunc(after, builder_.getInt32Ty()));
   }
 
-  void storeRun(Value* vector, Value* address, Value* active) {
+  /// `active` is the mask in the order of the addresses. It covers more if `merged`.
+  void storeRun(Value* vector, Value* address, Value* active, bool merged = false) {
+    auto isFull = [&](Value* lanes) {
+      return merged ? builder_.CreateIsNull(builder_.CreateNot(lanes_.bitsOf(lanes)))
+                    : lanes_.all(lanes_.mask);
+    };
     auto storeWhole = [&]() -> Value* {
       builder_.CreateAlignedStore(vector, address, alignment_, access_.isVolatile());
       return nullptr;
@@ -280,20 +329,17 @@ private:
       return;
     }
     // Without mask registers, a masked store is many times slower than a plain one.
-    lanes_.choose(lanes_.target.hasMaskRegisters() || lanes_.compact ? builder_.getFalse()
-                                                                     : lanes_.all(lanes_.mask),
-                  storeWhole, [&]() -> Value* {
-                    builder_.CreateMaskedStore(vector, address, alignment_,
-                                               lanes_.spread(active, count_));
-                    return nullptr;
-                  });
+    lanes_.choose(
+        lanes_.target.hasMaskRegisters() || lanes_.compact ? builder_.getFalse() : isFull(active),
+        storeWhole, [&]() -> Value* {
+          builder_.CreateMaskedStore(vector, address, alignment_, lanes_.spread(active, count_));
+          return nullptr;
+        });
   }
 
-  Value* storeLanes(Value* value, function_ref<Value*(unsigned)> addressOf) {
-    for (unsigned index = 0; index < lanes_.width; ++index) {
-      Value* address = addressOf(index);
+  Value* storeLanes(Value* value, ArrayRef<Value*> addresses) {
+    for (const auto [index, address] : enumerate(addresses))
       storeScalar(lanes_.laneOf(value, lane(index)), address);
-    }
     return nullptr;
   }
 
@@ -304,8 +350,8 @@ private:
     lanes_.choose(
         pairs->isAligned,
         [&] {
-          Value* vector = pairs->permute(builder_, lanes_.vectorOf(value));
-          return storeRun(vector, pairs->run, pairs->permute(builder_, mask())), nullptr;
+          Value* vector = pairs->permute(lanes_, lanes_.vectorOf(value));
+          return storeRun(vector, pairs->run, pairs->permute(lanes_, mask())), nullptr;
         },
         [&] { return scatterAnywhere(value), nullptr; });
   }
@@ -313,10 +359,10 @@ private:
   void scatterAnywhere(Value* value) {
     if (shape_.kind != Shape::Affine)
       remark("scatter", "the address is not a linear function of the work-item's id");
-    if (shape_.guessed)
+    if (isRarelyScattered())
       replicate(lanes_, access_);
     else
-      ifAllActive([&] { return storeLanes(value, laneAddresses(lanes_, pointer_, false)); });
+      ifAllActive([&] { return storeLanes(value, laneAddresses(lanes_, pointer_)); });
   }
 
   LaneValues& lanes_;
@@ -337,7 +383,16 @@ Value* widenLoad(LaneValues& lanes, LoadInst& load) {
 }
 
 void widenStore(LaneValues& lanes, StoreInst& store) {
-  AccessWidener(lanes, store).store(store.getValueOperand());
+  AccessWidener widener(lanes, store);
+  if (StoreInst* first = std::exchange(lanes.heldStore, nullptr))
+    return AccessWidener(lanes, *first).exchange(widener);
+  const auto rest = make_range(std::next(store.getIterator()), store.getParent()->end());
+  const auto next =
+      find_if(rest, [](const Instruction& later) { return later.mayReadOrWriteMemory(); });
+  if (next != rest.end() && isa<StoreInst>(*next) && widener.exchangesWith({lanes, *next}))
+    lanes.heldStore = &store;
+  else
+    widener.store(store.getValueOperand());
 }
 
 } // namespace lanewise::compiler

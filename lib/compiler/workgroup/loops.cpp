@@ -8,6 +8,9 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
+/// The chunks that must give up before the general form gets the rest of their row.
+constexpr unsigned patience = 4;
+
 BasicBlock* createBlock(IRBuilderBase& builder, const Twine& name) {
   return BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
 }
@@ -89,12 +92,42 @@ private:
       return body(chunk);
     }
     const unsigned dimension = dimensions.front();
-    emitLoop(builder_, box_.begin[dimension], box_.end[dimension], form_.step(dimension),
-             [&](Value* position) {
-               chunk.local[dimension] = position;
-               chunk.global[dimension] = builder_.CreateAdd(box_.origin[dimension], position);
-               nestLoops(dimensions.drop_front(), chunk, body);
-             });
+    auto runAt = [&](Value* position) {
+      chunk.local[dimension] = position;
+      chunk.global[dimension] = builder_.CreateAdd(box_.origin[dimension], position);
+      nestLoops(dimensions.drop_front(), chunk, body);
+    };
+    if (dimensions.size() > 1)
+      emitLoop(builder_, box_.begin[dimension], box_.end[dimension], form_.step(dimension), runAt);
+    else
+      runRow(box_.begin[dimension], box_.end[dimension], runAt);
+  }
+
+  void runRow(Value* begin, Value* end, function_ref<void(Value*)> runAt) {
+    if (!general_ || !state_.function)
+      return emitLoop(builder_, begin, end, form_.width, runAt);
+    BasicBlock& first = builder_.GetInsertBlock()->getParent()->getEntryBlock();
+    IRBuilder<> entry(&first, first.begin());
+    givenUp_ = entry.CreateAlloca(builder_.getInt64Ty());
+    builder_.CreateStore(builder_.getInt64(0), givenUp_);
+    rowEnd_ = createBlock(builder_, "row.end");
+    emitLoop(builder_, begin, end, form_.width, runAt);
+    builder_.CreateBr(rowEnd_);
+    builder_.SetInsertPoint(rowEnd_);
+  }
+
+  /// Counts a chunk that gave up at `position`. True once several have, and most of its row so far.
+  Value* keepsGivingUp(Value* position) {
+    const unsigned groupSize = form_.groupSize[form_.laneDimension];
+    if (form_.linear || (groupSize != 0 && groupSize <= patience * form_.width))
+      return builder_.getFalse();
+    Value* items = builder_.CreateAdd(builder_.CreateLoad(builder_.getInt64Ty(), givenUp_),
+                                      builder_.getInt64(form_.width));
+    builder_.CreateStore(items, givenUp_);
+    Value* before = builder_.CreateSub(position, box_.begin[form_.laneDimension]);
+    return builder_.CreateAnd(
+        builder_.CreateICmpUGE(items, builder_.getInt64(patience * form_.width)),
+        builder_.CreateICmpUGT(builder_.CreateShl(items, 1), before));
   }
 
   void runChunk(const ChunkParameters& chunk) {
@@ -120,10 +153,13 @@ private:
     builder_.SetInsertPoint(fast);
     builder_.CreateCondBr(builder_.CreateCall(&model_, chunk.list()), done, slow, likely);
     builder_.SetInsertPoint(slow);
+    const unsigned along = form_.laneDimension;
+    Value* takesRow = keepsGivingUp(chunk.local[along]);
+    rest.end[along] = builder_.CreateSelect(takesRow, box_.end[along], rest.end[along]);
     for (const auto [end, limit] : zip(rest.end, box_.end))
       end = builder_.CreateBinaryIntrinsic(Intrinsic::umin, end, limit);
     builder_.CreateCall(general_, rest.list());
-    builder_.CreateBr(done);
+    builder_.CreateCondBr(takesRow, rowEnd_ ? rowEnd_ : done, done);
     builder_.SetInsertPoint(done);
   }
 
@@ -240,6 +276,9 @@ private:
   Function& model_;
   IRBuilder<> builder_;
   BoxParameters box_{};
+  /// The work-items of this row that went to the general form, and what follows the row.
+  Value* givenUp_ = nullptr;
+  BasicBlock* rowEnd_ = nullptr;
 };
 
 } // namespace

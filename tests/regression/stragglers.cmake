@@ -1,0 +1,1 @@
+add_regression_test(stragglers_sse2 test_stragglers LANEWISE_CPU=x86-64)
