@@ -37,6 +37,7 @@ struct Step {
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
 constexpr Step steps[] = {
+    {Stage::Inline, When::Optimizing, "join-element-calls", joinElementCalls},
     {Stage::Inline, When::Always, "inline-calls", inlineCalls},
     {Stage::Inline, When::Always, "copy-by-value-arguments", copyByValueArguments},
 
@@ -63,6 +64,7 @@ constexpr Step steps[] = {
     {Stage::Separate, When::Separate,
      "loop-mssa(licm),gvn<no-pre;load-pre>,loop-simplify,loop-load-elim,dse"},
     {Stage::Separate, When::Separate, "structure-control-flow", structureControlFlow},
+    {Stage::Separate, When::Modest, "find-tallies", findTallies},
 
     {Stage::Bind, When::Fast, "queue-stragglers", queueStragglers},
     {Stage::Bind, When::Always, "bind-ids", bindIds},
@@ -98,6 +100,7 @@ constexpr Step steps[] = {
     {Stage::Rows, When::Fast, "transpose-rows", transposeRows},
 
     {Stage::Finish, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
+    {Stage::Finish, When::Optimizing, "combine-atomics", combineAtomics},
     {Stage::Finish, When::Optimizing, "sroa,early-cse,simplifycfg"},
     {Stage::Finish, When::Modest, COMBINE},
     {Stage::Finish, When::Modest, "hide-divisions", hideDivisions},

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <random>
@@ -266,6 +267,84 @@ TEST(Atomics, OnOneCounterGiveEachLaneItsOwnTicket) {
   run(program, "draw", {{12000}}, tickets, counter);
   EXPECT_EQ(counter[0], 0);
   EXPECT_EQ(tickets, std::vector<int>(8000, 1));
+}
+
+TEST(Atomics, WhoseResultsAreUnusedAllArriveByTheEnd) {
+  const Program program = build(R"(
+    kernel void tally(global uint* sums, global long* least, global uint* bits, global int* total,
+                      global const uint* keys, uint bins) {
+      uint key = keys[get_global_id(0)];
+      atomic_add(&sums[key % bins], key);
+      if (key & 1)
+        atomic_dec(&sums[key / 2 % bins]);
+      atom_min(&least[key % bins], (long)(int)key << 20);
+      atomic_xor(&bits[key % bins], key);
+      atomic_inc(total);
+    })");
+  std::vector<cl_uint> keys(20001);
+  std::ranges::generate(keys, std::mt19937());
+  for (const cl_uint bins : {1, 100, 5000}) {
+    std::vector<cl_uint> sums(bins, 7);
+    std::vector<cl_long> least(bins);
+    std::vector<cl_uint> bits(bins, 5);
+    std::vector<cl_int> total{3};
+    auto expected = std::tuple(sums, least, bits, total[0] + std::ssize(keys));
+    for (const cl_uint key : keys) {
+      std::get<0>(expected)[key % bins] += key;
+      std::get<0>(expected)[key / 2 % bins] -= key & 1;
+      cl_long& lowest = std::get<1>(expected)[key % bins];
+      lowest = std::min(lowest, cl_long{static_cast<cl_int>(key)} << 20);
+      std::get<2>(expected)[key % bins] ^= key;
+    }
+    run(program, "tally", {{keys.size()}}, sums, least, bits, total, keys, bins);
+    EXPECT_TRUE(std::tuple(sums, least, bits, total[0]) == expected) << bins;
+  }
+}
+
+TEST(Atomics, AreSeenThroughAnotherArgument) {
+  const Program program = build(R"(
+    kernel void bump(global int* counts, global const int* same, global int* seen) {
+      size_t i = get_global_id(0);
+      atomic_inc(&counts[i]);
+      seen[i] = same[i];
+    })");
+  constexpr size_t items = 8192;
+  std::vector<int> counts(items);
+  std::vector<int> other(items);
+  std::vector<int> seen(items);
+  const Memory buffer = wrap(counts.data(), items * sizeof(int));
+  run(program, "bump", {{items}}, buffer.get(), other, seen);
+  run(program, "bump", {{items}}, buffer.get(), buffer.get(), seen);
+  EXPECT_EQ(std::ranges::count(seen, 2), items);
+}
+
+TEST(VectorMath, GivesTheBitsOfScalarMathInEachElement) {
+  const std::string source = R"(
+    #define FUNCTION(x, scale) (exp(sin(x)) + pow(fabs(x), (T)1.5f) + ldexp(x, scale))
+    kernel void apply(global S* out, global const S* in, int scale) {
+      size_t i = get_global_id(0);
+      if (i % 7 != 3 || N == 1)
+        STORE(FUNCTION(LOAD(i, in), scale), i, out);
+    })";
+  std::vector<float> in(8192 * 16);
+  std::mt19937 random;
+  std::ranges::generate(in, [&] {
+    return std::ldexp(static_cast<float>(random() % 2000) - 999.5F,
+                      static_cast<int>(random() % 40) - 20);
+  });
+  std::vector<float> expected(in.size());
+  run(build("#define LOAD(i, p) p[i]\n#define STORE(v, i, p) p[i] = v\n" + source,
+            "-DS=float -DT=float -DN=1"),
+      "apply", {{in.size()}}, expected, in, 3);
+  for (const size_t count : {2, 3, 4, 16}) {
+    const std::string n = std::to_string(count);
+    std::vector<float> out(in.size());
+    run(build(source, "-DS=float -DT=float" + n + " -DN=" + n + " -DLOAD=vload" + n +
+                          " -DSTORE=vstore" + n),
+        "apply", {{8192}}, out, in, 3);
+    for (size_t at = 0; at < 8192 * count; ++at)
+      ASSERT_EQ(out[at], at / count % 7 != 3 ? expected[at] : 0) << count << " " << at;
+  }
 }
 
 TEST(Buffers, NeedOnlyTheAlignmentOfTheirElements) {

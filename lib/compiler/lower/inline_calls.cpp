@@ -3,7 +3,8 @@
 // Assumes no recursion. Leaves every primitive and every use of local memory in the kernel itself.
 // Two kinds of callee stay out of line, and are marked noinline:
 // - A pure function, which maps values to values, if it is cold or if copies of it would be a large
-//   part of the kernel. It is marked memory(none), and the vectoriser makes a vector form of it.
+//   part of the kernel, or if it is elementwise. It is marked memory(none), and the vectoriser
+//   makes a vector form of it.
 // - Any other function whose copies would exceed the growth budget. It runs a lane at a time.
 #include "compiler/call_graph.h"
 #include "compiler/lower/kernel_passes.h"
@@ -115,6 +116,7 @@ void inlineCalls(KernelState& state) {
     const bool rare =
         function->hasFnAttribute(Attribute::Cold) && function->hasFnAttribute(Attribute::NoInline);
     const bool shared = function->hasFnAttribute(sharedFunctionAttribute);
+    const Attribute elementwise = function->getFnAttribute(elementwiseAttribute);
     dropClaims(*function, state.traits.usesBarriers || state.traits.usesSubGroups);
     function->setDoesNotThrow();
     inlineInto(*function);
@@ -129,7 +131,9 @@ void inlineCalls(KernelState& state) {
     if (state.optimize && !instructionsOf<AllocaInst>(*function).empty())
       state.optimizer.run(*function, "sroa");
     const bool pure = isPure(*function);
-    if (!staysOutOfLine(*function, pure, rare, copies.lookup(function)))
+    if (elementwise.isValid())
+      function->addFnAttr(elementwise);
+    else if (!staysOutOfLine(*function, pure, rare, copies.lookup(function)))
       continue;
     function->addFnAttr(Attribute::NoInline);
     if (rare)

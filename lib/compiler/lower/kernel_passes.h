@@ -18,6 +18,17 @@ inline constexpr llvm::StringLiteral standsForStoreMetadata = "lanewise.stands-f
 /// Marks a chunk's load of an argument that points to global or constant memory.
 inline constexpr llvm::StringLiteral bufferMetadata = "lanewise.buffer";
 
+bool isBufferArgument(const llvm::Value* value);
+
+/// Marks a function that applies another to each element of its vectors, and names that one. Both
+/// stay out of line, and so the other has the attribute too, without a value.
+inline constexpr llvm::StringLiteral elementwiseAttribute = "lanewise-elementwise";
+
+/// Whether `instruction` moves elements between scalars and vectors, or between vectors. A splat
+/// and a swizzle don't count.
+bool picksElements(const llvm::Instruction& instruction);
+
+void joinElementCalls(KernelState& state);
 void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
 void checkBounds(KernelState& state);
@@ -29,7 +40,9 @@ void scalarizeVectors(KernelState& state);
 void structureControlFlow(KernelState& state);
 void outlineRetryLoops(KernelState& state);
 void separateBuffers(KernelState& state);
+void findTallies(KernelState& state);
 
+void combineAtomics(KernelState& state);
 void hideDivisions(KernelState& state);
 void lowerDivision(KernelState& state);
 void simplifyLocalAccesses(KernelState& state);

@@ -32,12 +32,12 @@ bool isSwizzle(const Instruction& instruction) {
   return shuffle && shuffle->isSingleSource();
 }
 
-bool movesElements(const Instruction& instruction) {
-  return isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction) &&
-         !isSplatPart(instruction);
-}
-
 } // namespace
+
+bool picksElements(const Instruction& instruction) {
+  return isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction) &&
+         !isSplatPart(instruction) && !isSwizzle(instruction);
+}
 
 void scalarizeVectors(KernelState& state) {
   if (state.function->hasFnAttribute(sharedFunctionAttribute))
@@ -52,8 +52,11 @@ void scalarizeVectors(KernelState& state) {
     Type* type = instruction.getType();
     if (const auto* store = dyn_cast<StoreInst>(&instruction))
       type = store->getValueOperand()->getType();
-    if (movesElements(instruction))
-      (isSwizzle(instruction) ? swizzles : moves) += frequency;
+    // A loop pays for a transposition again in each iteration.
+    if (picksElements(instruction))
+      moves += frequency * (loops.getLoopFor(instruction.getParent()) ? 1.5 : 1);
+    else if (isSwizzle(instruction) && !isSplatPart(instruction))
+      swizzles += frequency;
     else if (type->isVectorTy())
       wholeOperations += frequency;
   }

@@ -26,11 +26,15 @@ const Value* bufferOf(const Instruction& access) {
     return nullptr;
   SmallVector<const Value*> objects;
   getUnderlyingObjects(pointer, objects);
-  const auto* argument = objects.size() == 1 ? dyn_cast<LoadInst>(objects.front()) : nullptr;
-  return argument && argument->hasMetadata(bufferMetadata) ? argument : nullptr;
+  return objects.size() == 1 && isBufferArgument(objects.front()) ? objects.front() : nullptr;
 }
 
 } // namespace
+
+bool isBufferArgument(const Value* value) {
+  const auto* load = dyn_cast<LoadInst>(value);
+  return load && load->hasMetadata(bufferMetadata);
+}
 
 void separateBuffers(KernelState& state) {
   Function& function = *state.function;

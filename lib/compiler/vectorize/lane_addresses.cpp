@@ -2,6 +2,7 @@
 
 #include "compiler/target.h"
 #include "compiler/vectorize/transpose.h"
+#include "compiler/vectorize/value_range.h"
 #include "compiler/vectorize/wideners.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -128,6 +129,8 @@ SmallVector<Value*> laneAddresses(LaneValues& lanes, Value* pointer, bool redire
   IRBuilderBase& builder = lanes.builder;
   const auto address = IndexedAddress::of(lanes, pointer);
   Value* vector = recomputeVector(lanes, address ? address->index : pointer);
+  if (address && vector->getType()->isIntOrIntVectorTy(64) && fitsInInt(address->index))
+    vector = builder.CreateTrunc(vector, vector->getType()->getWithNewBitWidth(32));
   if (redirect) {
     Value* active = lanes.broadcast(builder.CreateExtractElement(vector, lanes.firstActiveLane()));
     vector = builder.CreateSelect(lanes.vectorOf(lanes.mask), vector, active);

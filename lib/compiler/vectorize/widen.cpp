@@ -5,11 +5,15 @@
 // vectors. A speculative form returns whether it did its work. A pure callee becomes a call of its
 // vector variant, which is only declared here.
 #include "compiler/call_graph.h"
+#include "compiler/lower/kernel_passes.h"
 #include "compiler/primitives.h"
+#include "compiler/target.h"
+#include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/variants.h"
 #include "compiler/vectorize/vector_passes.h"
 #include "compiler/vectorize/wideners.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
@@ -201,7 +205,23 @@ private:
         map_to_vector(call.args(), [&](Value* argument) { return lanes_.vectorOf(argument); });
     arguments.push_back(
         builder_.CreateSExt(active, widenType(builder_.getInt32Ty(), lanes_.width)));
-    return builder_.CreateCall(&declareVariant(callee, lanes_.width), arguments);
+    const StringRef element = callee.getFnAttribute(elementwiseAttribute).getValueAsString();
+    if (element.empty())
+      return builder_.CreateCall(&declareVariant(callee, lanes_.width), arguments);
+
+    // Each element counts as a lane, and a call takes a few registers of them.
+    const unsigned count = elementCount(call.getType());
+    arguments.back() = lanes_.spread(arguments.back(), count);
+    const unsigned slice =
+        std::min<unsigned>(lanes_.width * (count & -count),
+                           4 * lanes_.target.vectorBits() / call.getType()->getScalarSizeInBits());
+    Function& variant = declareVariant(*callee.getParent()->getFunction(element), slice);
+    SmallVector<Value*> results;
+    for (unsigned first = 0; first < lanes_.width * count; first += slice)
+      results.push_back(builder_.CreateCall(&variant, map_to_vector(arguments, [&](Value* all) {
+        return builder_.CreateShuffleVector(all, createSequentialMask(first, slice, 0));
+      })));
+    return concatenate(builder_, results);
   }
 
   void emitTerminator(Instruction& terminator) {
