@@ -138,11 +138,14 @@ Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& requ
   const Forms forms = chooseForms(favoured, request.specialization);
   KernelState unreported = state;
   unreported.report = nullptr;
-  const CompiledForm general = compileForm(forms.fast ? unreported : state, forms.general, nullptr);
+  const CompiledForm general =
+      compileForm(forms.fast.empty() ? state : unreported, forms.general, nullptr);
   std::optional<CompiledForm> fast;
-  if (forms.fast) {
-    general.box->addFnAttr(Attribute::NoInline);
-    fast = compileForm(favoured, *forms.fast, general.box);
+  for (const Form& form : forms.fast) {
+    Function* fallback = fast ? fast->box : general.box;
+    fallback->addFnAttr(Attribute::NoInline);
+    favoured.report = &form == &forms.fast.back() ? state.report : nullptr;
+    fast = compileForm(favoured, form, fallback);
   }
   if (favoured.function != state.function)
     favoured.function->eraseFromParent();

@@ -4,6 +4,8 @@
 
 #include "compiler/kernel_pass.h"
 
+#include <llvm/IR/InstrTypes.h>
+
 namespace lanewise::compiler {
 
 /// From this many instructions on, the time to compile a function matters more than its speed.
@@ -28,6 +30,9 @@ inline constexpr llvm::StringLiteral elementwiseAttribute = "lanewise-elementwis
 /// and a swizzle don't count.
 bool picksElements(const llvm::Instruction& instruction);
 
+/// Whether `division` is by a constant for which it can't trap.
+bool hasHarmlessConstantDivisor(const llvm::BinaryOperator& division);
+
 void joinElementCalls(KernelState& state);
 void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
@@ -43,8 +48,9 @@ void separateBuffers(KernelState& state);
 void findTallies(KernelState& state);
 
 void combineAtomics(KernelState& state);
+void lowerVectorDivision(KernelState& state);
 void hideDivisions(KernelState& state);
-void lowerDivision(KernelState& state);
+void guardDivisions(KernelState& state);
 void simplifyLocalAccesses(KernelState& state);
 void shortenLiveRanges(KernelState& state);
 

@@ -258,14 +258,25 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
     if (const char* reason = scalarAdvantage(state, specialization, general))
       return scalarForm(reason);
   }
+  Forms forms{general};
   const std::optional<Form> fast = chooseFastForm(state, specialization, general);
-  if (fast && fast->speculative && !general.linear) {
+  if (!fast)
+    return forms;
+  if (fast->speculative && !general.linear) {
     const Doubt doubt = estimateDoubt(*state.function, general.laneDimension, general.width);
-    general.standsIn = doubt == Doubt::SomeGathers || hasEdges(state, general);
-    if (doubt == Doubt::OnlyGathers)
-      general = {.laneDimension = general.laneDimension};
+    if (doubt == Doubt::OnlyGathers) {
+      forms.general = {.laneDimension = general.laneDimension};
+      if (fast->width > general.width) {
+        Form& narrow = forms.fast.emplace_back(*fast);
+        narrow.width = general.width;
+        narrow.rows = 1;
+      }
+    } else {
+      forms.general.standsIn = doubt == Doubt::SomeGathers || hasEdges(state, general);
+    }
   }
-  return {general, fast};
+  forms.fast.push_back(*fast);
+  return forms;
 }
 
 } // namespace lanewise::compiler

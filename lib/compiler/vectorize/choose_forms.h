@@ -9,7 +9,8 @@ namespace lanewise::compiler {
 
 struct Forms {
   Form general;
-  std::optional<Form> fast;
+  /// Each of these leaves what it gives up on to the one before it, and the first to `general`.
+  llvm::SmallVector<Form, 2> fast;
 };
 
 /// Assumes a chunk whose ids are not bound yet, with structured control flow.

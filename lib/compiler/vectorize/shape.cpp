@@ -180,6 +180,18 @@ private:
     return affine(result, ends);
   }
 
+  /// Whether `x & mask` looks like `x & (n - 1)`, and not like `x & -n` or a test of one bit. LLVM
+  /// clears the bits of a constant that are known not to matter.
+  bool takesRemainder(const Value* mask) const {
+    using namespace PatternMatch;
+    if (match(mask, m_ZExtOrSExtOrSelf(m_CombineOr(m_Add(m_Value(), m_LowBitMask()),
+                                                   m_Xor(m_Value(), m_LowBitMask())))))
+      return true;
+    return !match(mask, m_ZExtOrSExtOrSelf(m_CombineOr(m_Sub(m_Constant(), m_Value()),
+                                                       m_Shl(m_Constant(), m_Value())))) &&
+           !all_of(instruction_.users(), IsaPred<ICmpInst>);
+  }
+
   Transfer bitwise() const {
     const auto* disjoint = dyn_cast<PossiblyDisjointInst>(&instruction_);
     if (disjoint && disjoint->isDisjoint())
@@ -199,15 +211,10 @@ private:
     const Transfer whenClear =
         affine(opcode == Instruction::And ? 0 : step, Guard::ChangingBitsClear);
     const Stride mask = constant(1 - *moving);
-    if (!mask) {
-      // `x & (n - 1)` takes a remainder, while `x & bit` and `x ^ bit` concern one bit.
-      using namespace PatternMatch;
-      return opcode == Instruction::And &&
-                     match(instruction_.getOperand(1 - *moving),
-                           m_CombineOr(m_Add(m_Value(), m_AllOnes()), m_Not(m_Value())))
+    if (!mask)
+      return opcode == Instruction::And && takesRemainder(instruction_.getOperand(1 - *moving))
                  ? whenSet
                  : whenClear;
-    }
     const uint64_t lowest = uint64_t{1} << std::countr_zero(static_cast<uint64_t>(*step));
     const uint64_t changing = std::bit_ceil(*span(*moving) + 1) - lowest;
     // Lanes that step unevenly are often on both sides of a mask's upper end.

@@ -1,4 +1,4 @@
-; RUN: lanewise-opt --run=lower-division %s | FileCheck %s
+; RUN: lanewise-opt --run=lower-vector-division,guard-divisions %s | FileCheck %s
 
 ; CHECK-LABEL: @scalar
 ; CHECK: icmp eq i32 %{{.*}}, -2147483648
@@ -28,7 +28,7 @@ define <4 x i64> @long(<4 x i64> %a, <4 x i64> %b) {
   ret <4 x i64> %r
 }
 
-; RUN: lanewise-opt --run=hide-divisions,lower-division %s | FileCheck %s
+; RUN: lanewise-opt --run=hide-divisions,lower-vector-division,guard-divisions %s | FileCheck %s
 ; RUN: lanewise-opt --run=hide-divisions %s | FileCheck %s --check-prefix=HIDDEN
 ; HIDDEN: call i32 @__lanewise_hidden_division_32(i32 {{[0-9]+}}, i32 %a, i32 %b)
 ; HIDDEN: speculatable
