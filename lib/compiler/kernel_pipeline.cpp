@@ -1,5 +1,6 @@
 #include "compiler/kernel_pipeline.h"
 
+#include "compiler/call_graph.h"
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
 #include "compiler/vectorize/vector_passes.h"
@@ -22,7 +23,8 @@ enum class When {
   Fast,
   /// It is, or may stand in for it.
   Busy,
-  /// The form relies on buffers that don't overlap.
+  /// Stores can't hide loads from the optimiser: the form relies on buffers that don't overlap, or
+  /// there are private arrays.
   Separate
 };
 
@@ -101,6 +103,7 @@ constexpr Step steps[] = {
 
     {Stage::Finish, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
     {Stage::Finish, When::Optimizing, "combine-atomics", combineAtomics},
+    {Stage::Finish, When::Always, "lower-root-estimates", lowerRootEstimates},
     {Stage::Finish, When::Optimizing, "sroa,early-cse,simplifycfg"},
     {Stage::Finish, When::Modest, COMBINE},
     {Stage::Finish, When::Always, "lower-vector-division", lowerVectorDivision},
@@ -128,7 +131,8 @@ bool applies(When when, const KernelState& state) {
   case When::Busy:
     return state.form.smallRange || state.form.standsIn;
   case When::Separate:
-    return state.form.separateBuffers;
+    return state.form.separateBuffers ||
+           (applies(When::Modest, state) && privateBytesOf(*state.function) != 0);
   default:
     return true;
   }

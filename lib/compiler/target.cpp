@@ -62,7 +62,8 @@ Expected<std::unique_ptr<Target>> Target::create(StringRef cpu) {
 
 Target::Target(std::unique_ptr<TargetMachine> machine)
     : machine_(std::move(machine)), hasAvx_(has("avx")), hasAvx2_(has("avx2")),
-      hasAvx512_(has("avx512bw") && has("avx512vl") && has("avx512dq")), hasFma_(has("fma")) {}
+      hasAvx512_(has("avx512bw") && has("avx512vl") && has("avx512dq")), hasFma_(has("fma")),
+ hasFastGather_(has("avx512fp16")) {}
 
 Target::~Target() = default;
 
@@ -116,7 +117,7 @@ bool Target::hasMaskedAccess(unsigned elementBytes) const {
 }
 
 bool Target::prefersGather(unsigned elementBytes, bool rare) const {
-  return hasAvx2_ && elementBytes >= 4 && (rare || hasAvx512_);
+  return hasAvx2_ && elementBytes >= 4 && (rare || hasFastGather_);
 }
 
 Value* Target::keepInRegister(IRBuilderBase& builder, Value* integer) {
@@ -127,6 +128,17 @@ Value* Target::keepInRegister(IRBuilderBase& builder, Value* integer) {
   call->setDoesNotThrow();
   call->addFnAttr(Attribute::WillReturn);
   return call;
+}
+
+Value* Target::estimateInverseRoot(IRBuilderBase& builder, Value* x) {
+  constexpr Intrinsic::ID bySize[][2] = {
+      {Intrinsic::x86_avx512_rsqrt14_ps_128, Intrinsic::x86_avx512_rsqrt14_pd_128},
+      {Intrinsic::x86_avx512_rsqrt14_ps_256, Intrinsic::x86_avx512_rsqrt14_pd_256},
+      {Intrinsic::x86_avx512_rsqrt14_ps_512, Intrinsic::x86_avx512_rsqrt14_pd_512}};
+  const auto* type = cast<FixedVectorType>(x->getType());
+  return builder.CreateIntrinsic(
+      bySize[type->getPrimitiveSizeInBits() / 256][type->getElementType()->isDoubleTy()],
+      {x, x, Constant::getAllOnesValue(builder.getIntNTy(std::max(type->getNumElements(), 8U)))});
 }
 
 Value* Target::permuteWords(IRBuilderBase& builder, Value* words, Value* indices) const {

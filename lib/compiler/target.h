@@ -35,6 +35,7 @@ public:
   unsigned vectorRegisters() const;
   bool hasFusedMultiplyAdd() const { return hasFma_; }
   bool hasMaskRegisters() const { return hasAvx512_; }
+  bool hasInverseRootEstimate() const { return hasAvx512_; }
   /// Whether vectors of elements of this size can be loaded and stored under a mask.
   bool hasMaskedAccess(unsigned elementBytes) const;
   /// Whether a gather instruction beats a load for each lane. It is also much less code, which
@@ -44,6 +45,9 @@ public:
   /// Picks from one register of i32 by another, of which only the low bits count.
   llvm::Value* permuteWords(llvm::IRBuilderBase& builder, llvm::Value* words,
                             llvm::Value* indices) const;
+
+  /// 1 / sqrt(x) to 14 bits, which are the same at every width. `x` fills a register of any size.
+  static llvm::Value* estimateInverseRoot(llvm::IRBuilderBase& builder, llvm::Value* x);
 
   /// `integer`, in a scalar register, with its origin hidden from the optimiser and the back end.
   static llvm::Value* keepInRegister(llvm::IRBuilderBase& builder, llvm::Value* integer);
@@ -56,6 +60,9 @@ private:
   bool hasAvx2_;
   bool hasAvx512_;
   bool hasFma_;
+  /// AMD runs gathers in microcode, and Intel slowed them down before Sapphire Rapids to stop a
+  /// data leak.
+  bool hasFastGather_;
 };
 
 } // namespace lanewise::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/builtins/signature.h"
+#include "compiler/target.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -13,7 +14,10 @@ using Values = llvm::ArrayRef<llvm::Value*>;
 
 class Builder : public llvm::IRBuilder<> {
 public:
-  Builder(llvm::LLVMContext& context, Library& library) : IRBuilder(context), library_(library) {}
+  Builder(llvm::LLVMContext& context, Library& library, const Target& target)
+      : IRBuilder(context), library_(library), target_(target) {}
+
+  const Target& target() const { return target_; }
 
   /// Calls the library's overload for exactly these arguments. Returns null if there is none.
   llvm::Value* callLibrary(llvm::StringRef name, Values arguments);
@@ -45,6 +49,7 @@ private:
   llvm::CallInst* callPrimitive(const llvm::Twine& name, llvm::Type* type, Values arguments);
 
   Library& library_;
+  const Target& target_;
 };
 
 /// 1 for a scalar.

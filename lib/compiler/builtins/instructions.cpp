@@ -53,7 +53,7 @@ StringRef functionFor(Intrinsic::ID id, const Target& target) {
 }
 
 /// `emulation` names the library's function for a CPU without the instruction.
-Value* emitFma(Builder& builder, Values arguments, StringRef emulation, const Target& target) {
+Value* emitFma(Builder& builder, Values arguments, StringRef emulation) {
   Type* type = arguments[0]->getType();
   if (type->getScalarType()->isHalfTy()) {
     // The product is exact, and the sum is inexact only far from a tie of half.
@@ -64,7 +64,13 @@ Value* emitFma(Builder& builder, Values arguments, StringRef emulation, const Ta
     Value* product = builder.CreateFMul(left, wide(1));
     return convertFloat(builder, builder.CreateFAdd(product, wide(2)), type);
   }
-  return target.hasFusedMultiplyAdd() ? nullptr : callMath(builder, emulation, arguments);
+  return builder.target().hasFusedMultiplyAdd() ? nullptr : callMath(builder, emulation, arguments);
+}
+
+/// For lowerRootEstimates(). The fence keeps the optimiser from computing it to other bits.
+Value* emitRootEstimate(Builder& builder, Value* x) {
+  Value* exponent = builder.CreateArithmeticFence(ConstantFP::get(x->getType(), -0.5), x->getType());
+  return builder.CreateBinaryIntrinsic(Intrinsic::pow, x, exponent);
 }
 
 Value* emitPair(Builder& builder, Type* type, StringRef first, StringRef second, Value* argument) {
@@ -79,20 +85,22 @@ Value* emitPair(Builder& builder, Type* type, StringRef first, StringRef second,
   return pair;
 }
 
-Value* emitCall(Builder& builder, CallInst& call, const Target& target) {
+Value* emitCall(Builder& builder, CallInst& call) {
   const auto arguments = to_vector_of<Value*, 4>(call.args());
   const Intrinsic::ID id = call.getIntrinsicID();
   switch (id) {
   case Intrinsic::not_intrinsic: {
-    // The library asks for an unrounded product in this way where a cheaper emulation will do.
     const Function* callee = call.getCalledFunction();
+    if (callee && callee->getName().starts_with("__lw_inverse_root_"))
+      return emitRootEstimate(builder, arguments[0]);
+    // The library asks for an unrounded product in this way where a cheaper emulation will do.
     if (!callee || !callee->getName().starts_with("__lw_fused_"))
       return nullptr;
-    Value* emulated = emitFma(builder, arguments, "emulateFused", target);
+    Value* emulated = emitFma(builder, arguments, "emulateFused");
     return emulated ? emulated : builder.CreateFMA(arguments[0], arguments[1], arguments[2]);
   }
   case Intrinsic::fma:
-    return emitFma(builder, arguments, "emulateFma", target);
+    return emitFma(builder, arguments, "emulateFma");
   case Intrinsic::frexp:
     return emitPair(builder, call.getType(), "frexpFraction", "frexpExponent", arguments[0]);
   case Intrinsic::modf:
@@ -100,15 +108,14 @@ Value* emitCall(Builder& builder, CallInst& call, const Target& target) {
   case Intrinsic::sincos:
     return emitPair(builder, call.getType(), "sin", "cos", arguments[0]);
   default:
-    const StringRef name = functionFor(id, target);
+    const StringRef name = functionFor(id, builder.target());
     return name.empty() ? nullptr : callMath(builder, name, arguments);
   }
 }
 
 } // namespace
 
-Value* emitUnsupportedInstruction(Builder& builder, Instruction& instruction,
-                                  const Target& target) {
+Value* emitUnsupportedInstruction(Builder& builder, Instruction& instruction) {
   switch (instruction.getOpcode()) {
   case Instruction::FRem:
     return callMath(builder, "fmod", {instruction.getOperand(0), instruction.getOperand(1)});
@@ -118,7 +125,7 @@ Value* emitUnsupportedInstruction(Builder& builder, Instruction& instruction,
       return convertFloat(builder, instruction.getOperand(0), instruction.getType());
     return nullptr;
   case Instruction::Call:
-    return emitCall(builder, cast<CallInst>(instruction), target);
+    return emitCall(builder, cast<CallInst>(instruction));
   default:
     return nullptr;
   }

@@ -3,15 +3,9 @@
 
 #include "compiler/builtins/emit.h"
 
-namespace lanewise::compiler {
-
-class Target;
-
-namespace builtins {
+namespace lanewise::compiler::builtins {
 
 /// Emits code with the value of `instruction`, or returns null if the CPU can run it as it is.
-llvm::Value* emitUnsupportedInstruction(Builder& builder, llvm::Instruction& instruction,
-                                        const Target& target);
+llvm::Value* emitUnsupportedInstruction(Builder& builder, llvm::Instruction& instruction);
 
-} // namespace builtins
-} // namespace lanewise::compiler
+} // namespace lanewise::compiler::builtins

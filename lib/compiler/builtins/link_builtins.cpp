@@ -59,14 +59,14 @@ Error replaceEach(Function& function, Builder& builder, function_ref<Value*(Inst
   return Error::success();
 }
 
-Error resolve(Function& function, Builder& builder, const Target& target) {
+Error resolve(Function& function, Builder& builder) {
   if (Error error = replaceEach(function, builder, [&](Instruction& instruction) {
         auto* call = dyn_cast<CallInst>(&instruction);
         return call ? emitBuiltin(builder, *call) : nullptr;
       }))
     return error;
   return replaceEach(function, builder, [&](Instruction& instruction) {
-    return emitUnsupportedInstruction(builder, instruction, target);
+    return emitUnsupportedInstruction(builder, instruction);
   });
 }
 
@@ -76,13 +76,13 @@ Error linkBuiltins(Module& module, const Target& target) {
   remapTypes(module, pointerForHandle);
 
   Library library(module);
-  Builder builder(module.getContext(), library);
+  Builder builder(module.getContext(), library, target);
   for (Function* function : to_vector(make_pointer_range(module)))
-    if (Error error = resolve(*function, builder, target))
+    if (Error error = resolve(*function, builder))
       return error;
   // The library's own functions call built-ins too.
   while (Function* function = library.nextImported())
-    if (Error error = resolve(*function, builder, target))
+    if (Error error = resolve(*function, builder))
       return error;
 
   for (Function& function : make_early_inc_range(module))

@@ -78,7 +78,9 @@ Value* emitSimple(Builder& builder, StringRef name, Values arguments) {
   if (count == 1 && name == "recip")
     return builder.CreateFDiv(one, x);
   if (count == 1 && name == "rsqrt")
-    return builder.CreateFDiv(one, builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
+    return builder.target().hasInverseRootEstimate()
+               ? callMath(builder, "refinedInverseRoot", x)
+               : builder.CreateFDiv(one, builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
   if (count == 3 && name == "clamp") {
     Value* raised = builder.CreateMaxNum(x, operand(1));
     return builder.CreateMinNum(raised, operand(2));

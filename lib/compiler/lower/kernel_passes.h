@@ -48,6 +48,7 @@ void separateBuffers(KernelState& state);
 void findTallies(KernelState& state);
 
 void combineAtomics(KernelState& state);
+void lowerRootEstimates(KernelState& state);
 void lowerVectorDivision(KernelState& state);
 void hideDivisions(KernelState& state);
 void guardDivisions(KernelState& state);

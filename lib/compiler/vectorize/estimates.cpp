@@ -113,6 +113,27 @@ unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis&
   return longest;
 }
 
+/// Whether scattered loads give each other their addresses, in a long chain. Only many work-items
+/// at once can hide that latency.
+bool chasesPointers(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& shapes, bool repeats) {
+  constexpr unsigned longChain = 4;
+  DenseMap<const Value*, unsigned> loadsBefore;
+  for (unsigned iteration = 0; iteration < (repeats ? longChain : 1); ++iteration) {
+    for (const BasicBlock* block : blocks) {
+      for (const Instruction& instruction : *block) {
+        unsigned loads = 0;
+        for (const Value* operand : instruction.operands())
+          loads = std::max(loads, loadsBefore.lookup(operand));
+        loads += isa<LoadInst>(instruction) && isScattered(shapes, instruction);
+        if (loads == longChain)
+          return true;
+        loadsBefore[&instruction] = loads;
+      }
+    }
+  }
+  return false;
+}
+
 /// How much `value` grows in each iteration, if that is constant and nothing wraps.
 std::optional<int64_t> advanceOf(const Value* value, const Loop& loop) {
   using namespace PatternMatch;
@@ -254,6 +275,8 @@ bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool 
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
   const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
+  if (chasesPointers(hot, shapes, loop != nullptr))
+    return false;
   const double activeShare = loop && shapes.isDivergent(loop) && !refills ? 0.6 : 1;
   double scalar = 0;
   double vector = 0;

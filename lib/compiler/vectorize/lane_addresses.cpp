@@ -49,16 +49,17 @@ SmallVector<Value*> takeApart(LaneValues& lanes, Value* vector) {
       return builder.CreateAlignedLoad(
           type, builder.CreateConstGEP1_32(type, load->getPointerOperand(), lane), Align(1));
     });
-  if (!type->isIntegerTy(32))
+  const unsigned bits = type->getScalarSizeInBits();
+  if (bits != 8 && bits != 16 && bits != 32)
     return each([&](unsigned lane) { return builder.CreateExtractElement(vector, lane); });
-  Value* pairs =
-      builder.CreateBitCast(vector, FixedVectorType::get(builder.getInt64Ty(), lanes.width / 2));
-  Value* pair = nullptr;
+  const unsigned perWord = std::min(64 / bits, lanes.width);
+  Value* words = builder.CreateBitCast(
+      vector, FixedVectorType::get(builder.getIntNTy(perWord * bits), lanes.width / perWord));
+  Value* word = nullptr;
   return each([&](unsigned lane) {
-    pair = lane % 2 == 0
-               ? Target::keepInRegister(builder, builder.CreateExtractElement(pairs, lane / 2))
-               : builder.CreateLShr(pair, 32);
-    return builder.CreateTrunc(pair, type);
+    if (lane % perWord == 0)
+      word = Target::keepInRegister(builder, builder.CreateExtractElement(words, lane / perWord));
+    return builder.CreateTrunc(builder.CreateLShr(word, lane % perWord * bits), type);
   });
 }
 

@@ -5,6 +5,8 @@ typedef real real2 __attribute__((ext_vector_type(2)));
 typedef real real3 __attribute__((ext_vector_type(3)));
 typedef real real4 __attribute__((ext_vector_type(4)));
 
+EXPORT __attribute__((const)) real rsqrt(real x);
+
 EXPORT real degrees(real radians) {
   return radians * 57.295779513082320877;
 }
@@ -80,12 +82,12 @@ HELPER real4 directionOf(real4 v, int count) {
     sum = sumOfSquares(v, count);
     sum = sum == 0 ? 1 : sum;
   }
-  return v * (1 / sqrt(sum));
+  return v * rsqrt(sum);
 }
 
 HELPER real4 roughDirectionOf(real4 v, int count) {
   const real sum = sumOfSquares(v, count);
-  return v * (1 / sqrt(sum == 0 ? 1 : sum));
+  return v * rsqrt(sum == 0 ? 1 : sum);
 }
 
 EXPORT real hypot(real x, real y) {

@@ -87,6 +87,19 @@ EXPORT real rootn(real x, int n) {
   return n & 1 ? copysign(result, x) : n == 0 || x < 0 ? NAN : result;
 }
 
+__attribute__((const)) real ESTIMATE_INVERSE_ROOT(real x);
+
+/// rsqrt on a CPU that estimates it to 14 bits. The estimate lacks a factor of 1 / sqrt(1 - error).
+EXPORT real refinedInverseRoot(real x) {
+  const real estimate = ESTIMATE_INVERSE_ROOT(x);
+  real error = fused(-x * estimate, estimate, 1);
+  // It is NaN where the estimate is zero or infinite, and any positive error leaves that as it is.
+  error = error < 1 ? error : 1;
+  const real series =
+      BY_TYPE(0.5, mad(mad(mad(35.0 / 128, error, 5.0 / 16), error, 3.0 / 8), error, 0.5));
+  return fused(estimate * series, error, estimate);
+}
+
 /// Halley's iteration, which triples the number of correct digits.
 HELPER real improveCubeRoot(real root, real x) {
   const real square = root * root;

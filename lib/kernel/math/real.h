@@ -13,11 +13,13 @@ typedef float real;
 typedef uint RealBits;
 #define BY_TYPE(forFloat, forDouble) (forFloat)
 #define FUSED __lw_fused_float
+#define ESTIMATE_INVERSE_ROOT __lw_inverse_root_float
 #else
 typedef double real;
 typedef ulong RealBits;
 #define BY_TYPE(forFloat, forDouble) (forDouble)
 #define FUSED __lw_fused_double
+#define ESTIMATE_INVERSE_ROOT __lw_inverse_root_double
 #endif
 
 #include "kernel/math/coefficients.h"
