@@ -111,6 +111,7 @@ constexpr Step steps[] = {
     {Stage::Finish, When::Modest, "loop-mssa(licm),early-cse,simplifycfg,sink"},
     {Stage::Finish, When::Always, "guard-divisions", guardDivisions},
     {Stage::Finish, When::Optimizing, "widen-masks", widenMasks},
+    {Stage::Finish, When::Optimizing, "shuffle-truncations", shuffleTruncations},
     {Stage::Finish, When::Optimizing, "adce"},
     {Stage::Finish, When::Modest, "hoist-lane-spills", hoistLaneSpills},
     {Stage::Finish, When::Optimizing, "shorten-live-ranges", shortenLiveRanges},

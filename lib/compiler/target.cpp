@@ -63,7 +63,7 @@ Expected<std::unique_ptr<Target>> Target::create(StringRef cpu) {
 Target::Target(std::unique_ptr<TargetMachine> machine)
     : machine_(std::move(machine)), hasAvx_(has("avx")), hasAvx2_(has("avx2")),
       hasAvx512_(has("avx512bw") && has("avx512vl") && has("avx512dq")), hasFma_(has("fma")),
- hasFastGather_(has("avx512fp16")) {}
+      hasFastGather_(has("avx512fp16")) {}
 
 Target::~Target() = default;
 

@@ -8,11 +8,15 @@
 ; APART: fadd nnan float %square,
 ; CHECK: %strict = fmul float
 ; CHECK-NEXT: fadd float %strict, %c
+; CHECK-NEXT: fmul float %result, 2.500000e-01
+; CHECK-NEXT: %quotient = fdiv float
 define float @kernel(float %a, float %b, float %c) {
   %allowed = call float @llvm.fmuladd.f32(float %a, float %b, float %c)
   %square = fmul fast float %a, %a
   %fast = fadd fast float %square, %allowed
   %strict = fmul float %fast, %b
   %result = fadd float %strict, %c
-  ret float %result
+  %relaxed = fdiv arcp float %result, 4.0
+  %quotient = fdiv float %relaxed, 4.0
+  ret float %quotient
 }

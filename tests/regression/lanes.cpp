@@ -364,6 +364,7 @@ TEST(Variants, GiveTheSameBits) {
       float x = in[i], sum = 0;
       for (int k = 0; k < 5; ++k)
         sum += x * k / 3 + sin(x * x * k) * exp(-x) + pow(x, 0.3f * k) + log(x + k);
+      sum += rsqrt(x) / sqrt(x + 1) + rsqrt((double)x);
       out[i] = sum + sin(sum) + sin(2 * sum) + sin(1e9f * sum) + sin(x) + sin(-3 * x);
     })";
   std::vector<float> in(1920);

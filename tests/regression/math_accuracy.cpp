@@ -180,7 +180,17 @@ const Function nativeFunctions[] = {
     {"native_sin", "native_sin(clamp(x, -1e5f, 1e5f))", 4, REFERENCE(std::sin(within(x, 1e5))), 1},
     {"native_cos", "native_cos(clamp(x, -1e5f, 1e5f))", 4, REFERENCE(std::cos(within(x, 1e5))), 1},
     {"native_divide", "native_divide(x, y)", 0.501, REFERENCE(x / y)},
+    {"native_sqrt", "native_sqrt(x < FLT_MIN && x > 0 ? 1 : x)", 1,
+     REFERENCE(std::sqrt(x < FLT_MIN && x > 0 ? 1 : x))},
+    {"native_sqrt_of_square", "native_sqrt((T)((n & 4095) * (n & 4095)))", 0, REFERENCE(n & 4095)},
     {"half_recip", "half_recip(x)", 0.501, REFERENCE(1 / x)},
+};
+
+// What -cl-unsafe-math-optimizations changes, with the documentation's limits.
+const Function unsafeFunctions[] = {
+    {"pow", "pow(x, y)", 256, REFERENCE(std::pow(x, y))},
+    {"divide", "x / clamp(y, 1e-9f, 1e9f)", 1.5, REFERENCE(x / std::fmax(within(y, 1e9f), 1e-9f)),
+     FLT_MIN},
 };
 
 template <typename T>
@@ -267,7 +277,7 @@ double errorOf(Exact result, Exact expected, Exact floor, const Format& type) {
 }
 
 template <typename T>
-void measure(std::span<const Function> list) {
+void measure(std::span<const Function> list, const std::string& options = "") {
   constexpr Format type = format<T>;
   std::string source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\ntypedef ";
   source += type.name + std::string(" T;\n#define as_bits as_") +
@@ -280,7 +290,7 @@ void measure(std::span<const Function> list) {
               "  size_t id = get_global_id(0); T x = xs[id], y = ys[id], t; int n = ns[id], i;"
               "  out[id] = " +
               function.expression + "; }";
-  const Program program = build(source);
+  const Program program = build(source, options);
 
   const Inputs<T> inputs;
   std::vector<T> results(inputs.x.size());
@@ -319,6 +329,10 @@ TEST(MathAccuracy, Double) {
 
 TEST(MathAccuracy, Native) {
   measure<float>(nativeFunctions);
+}
+
+TEST(MathAccuracy, Unsafe) {
+  measure<float>(unsafeFunctions, "-cl-unsafe-math-optimizations");
 }
 
 /// Addends that cancel the product or fall beside its last bit are where an emulation goes wrong.

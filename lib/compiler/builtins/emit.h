@@ -60,6 +60,8 @@ struct Call : Signature {
   llvm::SmallVector<llvm::Value*, 4> arguments;
   /// The type of the result.
   llvm::Type* type = nullptr;
+  /// Whether the program was built with fast math.
+  bool mayApproximate = false;
 
   bool is(llvm::StringRef function, size_t argumentCount) const {
     return arguments.size() == argumentCount && name == function;

@@ -69,7 +69,8 @@ Value* emitFma(Builder& builder, Values arguments, StringRef emulation) {
 
 /// For lowerRootEstimates(). The fence keeps the optimiser from computing it to other bits.
 Value* emitRootEstimate(Builder& builder, Value* x) {
-  Value* exponent = builder.CreateArithmeticFence(ConstantFP::get(x->getType(), -0.5), x->getType());
+  Value* exponent =
+      builder.CreateArithmeticFence(ConstantFP::get(x->getType(), -0.5), x->getType());
   return builder.CreateBinaryIntrinsic(Intrinsic::pow, x, exponent);
 }
 

@@ -31,7 +31,8 @@ Value* emitBuiltin(Builder& builder, CallInst& instruction) {
   const std::optional<Signature> signature = parseSignature(callee->getName());
   if (!signature)
     return nullptr;
-  const Call call{*signature, to_vector_of<Value*, 4>(instruction.args()), instruction.getType()};
+  const Call call{*signature, to_vector_of<Value*, 4>(instruction.args()), instruction.getType(),
+                  isa<FPMathOperator>(instruction) && instruction.hasApproxFunc()};
   for (const auto emit :
        {emitWorkItemFunction, emitConversion, emitMemoryFunction, emitAtomic, emitGroupFunction,
         emitImageFunction, emitRelational, emitIntegerFunction, emitMathFunction})

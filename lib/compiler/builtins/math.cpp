@@ -152,6 +152,20 @@ Value* emitWithSecondResult(Builder& builder, const Call& call) {
   return emitFunction(builder, first, arguments);
 }
 
+/// Null unless the program allows an approximation, and there is a faster one.
+Value* approximate(Builder& builder, const Call& call) {
+  if (!call.type->getScalarType()->isFloatTy())
+    return nullptr;
+  if (call.is("native_sqrt", 1) || (call.is("sqrt", 1) && call.mayApproximate))
+    return builder.target().hasInverseRootEstimate()
+               ? callMath(builder, "refinedRoot", call.arguments)
+               : nullptr;
+  if (!call.is("pow", 2) || !call.mayApproximate)
+    return nullptr;
+  Value* product = smallPower(builder, call[0], call[1]);
+  return product ? product : callMath(builder, "roughPow", call.arguments);
+}
+
 } // namespace
 
 Value* callMath(Builder& builder, StringRef name, Values arguments) {
@@ -173,6 +187,9 @@ Value* emitMathFunction(Builder& builder, const Call& call) {
     return emitWithSecondResult(builder, call);
   if (call.is("nextafter", 2))
     return nextAfter(builder, call[0], call[1]);
+
+  if (Value* result = approximate(builder, call))
+    return result;
 
   // A function that may be less accurate is the ordinary one, unless the library has a faster one.
   StringRef name = call.name;

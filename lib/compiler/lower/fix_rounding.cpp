@@ -2,12 +2,14 @@
 // bits.
 //
 // Leaves no fmuladd: each is fused if the CPU can fuse, as is a multiply and add that both allow
-// contraction. Leaves no fast-math flag that lets a later pass change a finite result.
+// contraction. A division that allows it becomes a product with a reciprocal. Leaves no fast-math
+// flag that lets a later pass change a finite result.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/target.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -39,6 +41,19 @@ void contract(BinaryOperator& sum) {
   }
 }
 
+/// Where the program allows it, one reciprocal does for all quotients by the same divisor.
+void multiplyByReciprocal(BinaryOperator& quotient) {
+  using namespace PatternMatch;
+  if (quotient.getOpcode() != Instruction::FDiv || !quotient.hasAllowReciprocal() ||
+      quotient.getType()->getScalarSizeInBits() < 32 || match(quotient.getOperand(0), m_FPOne()))
+    return;
+  IRBuilder<> builder(&quotient);
+  builder.setFastMathFlags(quotient.getFastMathFlags());
+  Value* reciprocal =
+      builder.CreateFDiv(ConstantFP::get(quotient.getType(), 1), quotient.getOperand(1));
+  replaceAndErase(quotient, builder.CreateFMul(quotient.getOperand(0), reciprocal));
+}
+
 } // namespace
 
 void fixRounding(KernelState& state) {
@@ -55,6 +70,8 @@ void fixRounding(KernelState& state) {
                                ? builder.CreateFMA(a, b, c)
                                : builder.CreateFAdd(builder.CreateFMul(a, b), c));
   }
+  for (BinaryOperator* operation : instructionsOf<BinaryOperator>(function))
+    multiplyByReciprocal(*operation);
   for (BinaryOperator* operation : instructionsOf<BinaryOperator>(function))
     if (canFuse(*operation, state.target))
       contract(*operation);

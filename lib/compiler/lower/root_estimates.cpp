@@ -24,8 +24,8 @@ Value* estimateElements(IRBuilderBase& builder, const Target& target, Value* vec
   for (unsigned first = 0; first < count; first += perRegister) {
     const unsigned used = std::min(perRegister, count - first);
     registers.push_back(Target::estimateInverseRoot(
-        builder,
-        builder.CreateShuffleVector(vector, createSequentialMask(first, used, perRegister - used))));
+        builder, builder.CreateShuffleVector(
+                     vector, createSequentialMask(first, used, perRegister - used))));
   }
   return builder.CreateShuffleVector(concatenate(builder, registers),
                                      createSequentialMask(0, count, 0));

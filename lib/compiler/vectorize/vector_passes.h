@@ -18,6 +18,7 @@ void prefetchGridStrides(KernelState& state);
 void linearize(KernelState& state);
 void widen(KernelState& state);
 void widenMasks(KernelState& state);
+void shuffleTruncations(KernelState& state);
 void hoistLaneSpills(KernelState& state);
 
 } // namespace lanewise::compiler

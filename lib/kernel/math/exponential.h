@@ -43,13 +43,17 @@ HELPER real scaleModerately(real x, real rounded) {
   return fromBits(bitsOf(x) + (bitsOf(rounded) << FRACTION_BITS));
 }
 
-/// Where n is so large that the reduction meant nothing, ignores x.
+/// Where n is so large that the reduction meant nothing, ignores x. It doesn't multiply, because a
+/// product that is subnormal takes many cycles.
 HELPER real scaleExtremely(real x, real rounded) {
   const real n = rounded - ROUNDER;
-  const real first = mad(n, 0.5, ROUNDER);
-  const real product = x * powerOfTwo(first) * powerOfTwo(rounded - (first - ROUNDER));
-  const real beyond = n > 0 ? INFINITY : 0;
-  return fabs(n) > 1.5 * EXPONENT_BIAS ? beyond : product;
+  const RealBits bits = bitsOf(scaleModerately(x, rounded));
+  const real normal = fromBits(bits) < INFINITY ? fromBits(bits) : INFINITY;
+  // The bits of a subnormal number count multiples of the smallest one.
+  const real multiples = fromBits(bits + bitsOf(INTEGRAL) - bitsOf(SMALLEST_NORMAL));
+  const real subnormal = fromBits(bitsOf(multiples + INTEGRAL) - bitsOf(INTEGRAL));
+  const real scaled = (SignedBits)bits < (SignedBits)bitsOf(SMALLEST_NORMAL) ? subnormal : normal;
+  return n < -1.5 * EXPONENT_BIAS ? 0 : n <= EXPONENT_BIAS + 1 ? scaled : n + INFINITY;
 }
 
 HELPER real scale(real x, real rounded) {

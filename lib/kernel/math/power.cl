@@ -71,6 +71,17 @@ EXPORT real native_powr(real x, real y) {
   return native_exp2(y * log2(x));
 }
 
+#if REAL_BITS == 32
+/// pow for a program that allows an approximation.
+EXPORT float roughPow(float x, float y) {
+  const float exponent = y * log2(x);
+  float result = native_exp2(exponent);
+  if (RARE(!(fabs(exponent) < EXPONENT_BIAS - 2)))
+    result = unusualPower(x, y, false);
+  return result;
+}
+#endif
+
 EXPORT real pown(real x, int n) {
 #if REAL_BITS == 32
   const Wide y = orderedSum(n & ~0xff, n & 0xff);
@@ -99,6 +110,17 @@ EXPORT real refinedInverseRoot(real x) {
       BY_TYPE(0.5, mad(mad(mad(35.0 / 128, error, 5.0 / 16), error, 3.0 / 8), error, 0.5));
   return fused(estimate * series, error, estimate);
 }
+
+#if REAL_BITS == 32
+/// sqrt on such a CPU, for a program that allows an approximation. It is exact for a square.
+EXPORT float refinedRoot(float x) {
+  const float estimate = ESTIMATE_INVERSE_ROOT(x);
+  const float root = x * estimate;
+  const float refined = fused(fused(-root, root, x), 0.5f * estimate, root);
+  const int isZeroOrInfinite = (int)isNan(root) & !isNan(estimate);
+  return isZeroOrInfinite ? x : refined;
+}
+#endif
 
 /// Halley's iteration, which triples the number of correct digits.
 HELPER real improveCubeRoot(real root, real x) {

@@ -11,12 +11,14 @@
 #if REAL_BITS == 32
 typedef float real;
 typedef uint RealBits;
+typedef int SignedBits;
 #define BY_TYPE(forFloat, forDouble) (forFloat)
 #define FUSED __lw_fused_float
 #define ESTIMATE_INVERSE_ROOT __lw_inverse_root_float
 #else
 typedef double real;
 typedef ulong RealBits;
+typedef long SignedBits;
 #define BY_TYPE(forFloat, forDouble) (forDouble)
 #define FUSED __lw_fused_double
 #define ESTIMATE_INVERSE_ROOT __lw_inverse_root_double
