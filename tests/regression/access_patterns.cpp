@@ -149,6 +149,39 @@ TEST(Gather, UsesTheIndexThatWasLoaded) {
   EXPECT_EQ(out, expected);
 }
 
+TEST(Gather, TakesIndicesOfEverySize) {
+  const std::string source = R"(
+    kernel void count(global int* out, global const T* keys) {
+      local int seen[256];
+      local int* middle = seen + ((T)-1 < 0 ? 128 : 0);
+      for (int at = get_local_id(0); at < 256; at += get_local_size(0))
+        seen[at] = 0;
+      T key = keys[get_global_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_add(middle + key, get_local_id(0));
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = middle[key];
+    })";
+  auto expectCounts = [&]<typename T>(const std::string& type, T) {
+    std::vector<T> keys(1024);
+    std::mt19937 random;
+    std::ranges::generate(keys, [&] { return T(random() % 16 * 17 - std::is_signed_v<T> * 128); });
+    for (const size_t group : {4, 64}) {
+      std::vector<int> expected(keys.size());
+      for (size_t own = 0; own < keys.size(); ++own)
+        for (size_t other = 0; other < group; ++other)
+          expected[own] += keys[own / group * group + other] == keys[own] ? int(other) : 0;
+      std::vector<int> out(keys.size());
+      run(build(source, "-DT=" + type), "count", {{keys.size()}, {group}}, out, keys);
+      ASSERT_EQ(out, expected) << type << " " << group;
+    }
+  };
+  expectCounts("char", cl_char{});
+  expectCounts("uchar", cl_uchar{});
+  expectCounts("short", cl_short{});
+  expectCounts("uint", cl_uint{});
+}
+
 /// Each step doubles `sums[i]` if `terms` is the same memory, and adds `terms[i]` if not.
 class Overlap : public testing::TestWithParam<bool> {
 protected:

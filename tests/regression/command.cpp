@@ -92,6 +92,18 @@ TEST_F(Command, ExplainsEachKernel) {
   EXPECT_CONTAINS(report, "gather");
 }
 
+TEST_F(Command, ExplainsWhichGathersStayScalar) {
+  auto explain = [&](const std::string& body) {
+    const std::string kernel = "kernel void k(global int* out, global const int* in, int n) {"
+                               "int i = get_global_id(0);" +
+                               body + "}";
+    return outputOf({"explain", folder.write("index.cl", kernel), "--cpu=x86-64-v3"});
+  };
+  EXPECT_CONTAINS(explain("for (int k = 0; k < n; ++k) i = in[i]; out[get_global_id(0)] = i;"),
+                  "along x");
+  EXPECT_CONTAINS(explain("out[in[i] ^ n] = in[in[i] ^ 1];"), "little but gather");
+}
+
 TEST_F(Command, SaysWhetherTheLoaderSeesTheDriver) {
   const std::string report = outputOf({"info"});
   for (const char* part :

@@ -1,4 +1,4 @@
-// A step of a bitonic sort whose pairs lie within one vector, so that every store is masked.
+// A step of a bitonic sort whose pairs lie within one vector.
 //: range 1048576
 //: out int 1048576
 //: in int 1048576

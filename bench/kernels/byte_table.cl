@@ -1,4 +1,4 @@
-// Looks each byte up in a table, which no instruction does for a vector.
+// Looks each byte up in a table.
 //: range 4194304
 //: out uchar 4194304
 //: in uchar 4194304

@@ -1,4 +1,4 @@
-// Tests numbers for primes. Most lanes leave the loop at once, and wait for the one that doesn't.
+// Tests numbers for primes. Most work-items leave the loop at once, and a few stay long.
 //: range 100000
 //: out int 100000
 kernel void run(global int* isPrime) {
