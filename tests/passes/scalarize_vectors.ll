@@ -31,3 +31,12 @@ define float @picked(ptr %p) {
   %sum = fadd float %x, %y
   ret float %sum
 }
+
+; CHECK-LABEL: @three
+; CHECK-COUNT-3: fmul float
+define void @three(ptr %p) {
+  %v = load <3 x float>, ptr %p
+  %square = fmul <3 x float> %v, %v
+  store <3 x float> %square, ptr %p
+  ret void
+}

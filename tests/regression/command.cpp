@@ -85,6 +85,14 @@ TEST_F(Command, NeverLeavesBfloat16ToAnInstructionThatFlushes) {
         std::string::npos);
 }
 
+TEST_F(Command, CompilesVectorsOfThreeForAvx512) {
+  const std::string narrowing = folder.write("three.cl", R"(
+    kernel void k(global double3* in, global half* out) {
+      vstore_half3(in[get_global_id(0)], get_global_id(0), out);
+    })");
+  EXPECT_CONTAINS(outputOf({"compile", narrowing, "--emit=asm", "--cpu=x86-64-v4"}), "vcvtps2ph");
+}
+
 TEST_F(Command, ExplainsEachKernel) {
   const std::string report = outputOf({"explain", source, "--cpu=x86-64-v3"});
   EXPECT_CONTAINS(report, "pick");

@@ -1,5 +1,4 @@
 // Compares vector code with the width-1 code of -cl-opt-disable on random kernels.
-// LANEWISE_TEST_SEEDS=FIRST-LAST runs other seeds than the usual ones.
 #include "support/harness.h"
 #include "support/random_kernel.h"
 
@@ -67,13 +66,7 @@ TEST_P(RandomKernel, VectorCodeMatchesScalarCode) {
   }
 }
 
-auto seeds() {
-  const char* chosen = std::getenv("LANEWISE_TEST_SEEDS");
-  const std::string text = chosen ? chosen : "0-59";
-  return testing::Range<uint32_t>(std::stoul(text),
-                                  std::stoul(text.substr(text.find('-') + 1)) + 1);
-}
-
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernel, seeds(), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernel, testing::ValuesIn(testSeeds()),
+                         testing::PrintToStringParamName());
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "support/random_kernel.h"
 
+#include <numeric>
 #include <random>
 #include <string_view>
 #include <vector>
@@ -317,6 +318,15 @@ std::string randomKernel(uint32_t seed) {
                                                 : "\n$S $S $S",
                                   shallow ? 3 : 0, 0);
   return source += epilogue;
+}
+
+std::vector<uint32_t> testSeeds() {
+  const char* chosen = std::getenv("LANEWISE_TEST_SEEDS");
+  const std::string text = chosen ? chosen : "0-59";
+  const uint32_t first = std::stoul(text);
+  std::vector<uint32_t> seeds(std::stoul(text.substr(text.find('-') + 1)) + 1 - first);
+  std::iota(seeds.begin(), seeds.end(), first);
+  return seeds;
 }
 
 } // namespace lanewise::test

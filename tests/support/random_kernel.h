@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace lanewise::test {
 
@@ -18,5 +19,8 @@ std::string randomKernel(uint32_t seed);
 
 inline constexpr size_t outputsPerItem = 18;
 inline constexpr size_t inputWords = 1 << 17;
+
+/// The usual seeds, or those of LANEWISE_TEST_SEEDS=FIRST-LAST.
+std::vector<uint32_t> testSeeds();
 
 } // namespace lanewise::test

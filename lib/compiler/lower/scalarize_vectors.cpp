@@ -3,6 +3,9 @@
 // The vectoriser keeps a vector's elements side by side, which suits code that treats them alike.
 // Code that picks elements out is better off with one register for each element, at the price of a
 // transposition at each load and store. Those accesses stay whole either way.
+//
+// Vectors of three are always split. Their vector form has a size that is no power of two, and on
+// some arithmetic of that size LLVM's back end for AVX-512 never finishes.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
 #include "compiler/primitives.h"
@@ -30,6 +33,12 @@ bool isSplatPart(const Instruction& instruction) {
 bool isSwizzle(const Instruction& instruction) {
   const auto* shuffle = dyn_cast<ShuffleVectorInst>(&instruction);
   return shuffle && shuffle->isSingleSource();
+}
+
+bool computesOnThree(const Instruction& instruction) {
+  const auto* type = dyn_cast<FixedVectorType>(instruction.getType());
+  return type && !isPowerOf2_32(type->getNumElements()) &&
+         !isa<LoadInst, ShuffleVectorInst, InsertElementInst>(instruction);
 }
 
 } // namespace
@@ -61,7 +70,8 @@ void scalarizeVectors(KernelState& state) {
       wholeOperations += frequency;
   }
   // Swizzles are no reason by themselves, but they come free once something else is.
-  if ((moves + std::min(swizzles, 4 * moves)) * 4 > wholeOperations)
+  if ((moves + std::min(swizzles, 4 * moves)) * 4 > wholeOperations ||
+      any_of(instructions(*state.function), computesOnThree))
     state.optimizer.run(*state.function, "scalarizer,early-cse");
 }
 
