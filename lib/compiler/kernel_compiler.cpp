@@ -145,7 +145,7 @@ Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& requ
     Function* fallback = fast ? fast->box : general.box;
     fallback->addFnAttr(Attribute::NoInline);
     favoured.report = &form == &forms.fast.back() ? state.report : nullptr;
-    fast = compileForm(favoured, form, fallback);
+    fast = compileForm(favoured, form, form.speculative ? fallback : nullptr);
   }
   if (favoured.function != state.function)
     favoured.function->eraseFromParent();

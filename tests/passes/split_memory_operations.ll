@@ -19,3 +19,12 @@ define void @copies_struct(ptr %from, ptr %to) {
   store { i8, double } %value, ptr %to
   ret void
 }
+
+; CHECK-LABEL: @copies_records
+; CHECK-COUNT-3: store i32
+; CHECK-NEXT: call void @llvm.memcpy
+define void @copies_records(ptr %from, ptr %to) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 12, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 20, i1 false)
+  ret void
+}

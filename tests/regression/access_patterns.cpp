@@ -182,6 +182,32 @@ TEST(Gather, TakesIndicesOfEverySize) {
   expectCounts("uint", cl_uint{});
 }
 
+TEST(Records, MoveWholeAtEverySize) {
+  // The square roots keep the second kernel on lanes.
+  for (const std::string roots : {"0", "1"}) {
+    for (const size_t words : {3, 4, 5, 25}) {
+      const Program program = build(R"(
+        typedef struct { int words[WORDS]; } Record;
+        kernel void move(global Record* out, global const Record* in) {
+          int i = get_global_id(0), from = i ^ 5;
+          for (int k = 0; k < 40 * ROOTS; ++k)
+            from = sqrt((float)(from * from));
+          if (i % 3 != 0)
+            out[i] = in[from];
+        })",
+                                    "-DWORDS=" + std::to_string(words) + " -DROOTS=" + roots);
+      std::vector<int> in(1000 * words);
+      std::iota(in.begin(), in.end(), 1);
+      std::vector<int> out(in.size());
+      std::vector<int> expected(in.size());
+      for (size_t i = 0; i < 1000; ++i)
+        std::copy_n(&in[(i ^ 5) * words], i % 3 != 0 ? words : 0, &expected[i * words]);
+      run(program, "move", {{1000}}, out, in);
+      ASSERT_EQ(out, expected) << roots << " " << words;
+    }
+  }
+}
+
 /// Each step doubles `sums[i]` if `terms` is the same memory, and adds `terms[i]` if not.
 class Overlap : public testing::TestWithParam<bool> {
 protected:

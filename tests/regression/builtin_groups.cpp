@@ -67,6 +67,32 @@ TEST(SubGroupFunctions, SeeOnlyActiveLanes) {
               "sub_group_non_uniform_scan_exclusive_logical_and(lane + 1) == 1"});
 }
 
+TEST(SubGroupFunctions, RunOnFromRowToRow) {
+  const std::string source = R"(
+    kernel void test(global int* out) {
+      int own = get_global_linear_id(), sum = sub_group_reduce_add((int)get_local_linear_id());
+      BARRIER;
+      out[own] = sum * 1000 + get_sub_group_id() * 16 + get_sub_group_local_id();
+    })";
+  for (const std::string barrier : {"0", "barrier(CLK_LOCAL_MEM_FENCE)"}) {
+    for (const auto [x, y, z] :
+         {std::array<size_t, 3>{12, 1, 1}, {40, 1, 1}, {8, 8, 1}, {5, 3, 3}}) {
+      // The second group along x is as large as the first, and the third is one work-item wide.
+      const size_t width = 2 * x + 1;
+      std::vector<int> out(width * y * z);
+      run(build(source, "-cl-std=CL3.0 -DBARRIER=" + barrier), "test", {{width, y, z}, {x, y, z}},
+          out);
+      for (size_t own = 0; own < out.size(); ++own) {
+        const size_t columns = own % width < 2 * x ? x : 1;
+        const size_t id = own / width * columns + own % width % x;
+        const size_t first = id / 16 * 16;
+        const size_t end = std::min(first + 16, columns * y * z);
+        ASSERT_EQ(out[own], (first + end - 1) * (end - first) / 2 * 1000 + id) << x << " " << own;
+      }
+    }
+  }
+}
+
 TEST(SubGroupFunctions, ReadAndWriteBlocks) {
   const Program program = build(R"(
     __attribute__((intel_reqd_sub_group_size(8)))

@@ -21,16 +21,25 @@ constexpr uint64_t unrolledSizeBudget = 1500;
 /// A larger array would only move from one kind of memory to another.
 constexpr uint64_t largestArrayBytes = 512;
 
+/// Whether `value` changes with the loop's counter, directly or through a table of constants.
+bool followsCounter(Value* value, const Loop& loop, ScalarEvolution& evolution) {
+  return SCEVExprContains(evolution.getSCEV(value), [&](const SCEV* part) {
+    if (const auto* recurrence = dyn_cast<SCEVAddRecExpr>(part))
+      return recurrence->getLoop() == &loop;
+    const auto* unknown = dyn_cast<SCEVUnknown>(part);
+    Value* entry = unknown ? getLoadStorePointerOperand(unknown->getValue()) : nullptr;
+    const auto* table = entry ? dyn_cast<GlobalVariable>(getUnderlyingObject(entry)) : nullptr;
+    return table && table->isConstant() &&
+           evolution.hasComputableLoopEvolution(evolution.getSCEV(entry), &loop);
+  });
+}
+
 bool indexesSmallArray(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
   Value* pointer = getLoadStorePointerOperand(&instruction);
   const auto* array = pointer ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
-  if (!array || !array->isStaticAlloca() ||
-      *array->getAllocationSize(instruction.getDataLayout()) > largestArrayBytes)
-    return false;
-  return SCEVExprContains(evolution.getSCEV(pointer), [&](const SCEV* part) {
-    const auto* recurrence = dyn_cast<SCEVAddRecExpr>(part);
-    return recurrence && recurrence->getLoop() == &loop;
-  });
+  return array && array->isStaticAlloca() &&
+         *array->getAllocationSize(instruction.getDataLayout()) <= largestArrayBytes &&
+         followsCounter(pointer, loop, evolution);
 }
 
 /// The most iterations of `loop`, if unrolling the loops around it would settle their number.

@@ -1,7 +1,8 @@
 // Turns block copies and accesses of whole aggregates into loads and stores of their elements.
 //
-// Leaves a memcpy or memset only if it is long or of unknown length, and involves no private array
-// that could be laid out lane by lane. The vectoriser runs what is left one lane at a time.
+// Leaves a memcpy or memset only if it is of unknown length, or if it is longer than a block and
+// involves no private array that could be laid out lane by lane. The vectoriser runs what is left
+// one lane at a time.
 #include "compiler/lower/kernel_passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -15,6 +16,8 @@ namespace lanewise::compiler {
 namespace {
 
 constexpr uint64_t mostUnrolledElements = 32;
+/// Past this many bytes, it is faster for each lane to move its block than to transpose it twice.
+constexpr uint64_t longestSharedBlock = 16;
 constexpr uint64_t largestSplitAggregateBytes = 1024;
 
 /// Calls `visit` with the indices and the byte offset of each member of `type` that is no
@@ -81,7 +84,7 @@ void splitBlockOperation(MemIntrinsic& call) {
     privateBytes = privateElementBytes(copy->getRawSource());
   const uint64_t bytes = MinAlign(length->getZExtValue(), privateBytes ? privateBytes : 16);
   const uint64_t count = length->getZExtValue() / bytes;
-  if (count > mostUnrolledElements && privateBytes == 0)
+  if (privateBytes == 0 && length->getZExtValue() > longestSharedBlock)
     return;
 
   IRBuilder<> builder(&call);

@@ -21,7 +21,7 @@ namespace {
 
 /// Past these, vector code takes too long to compile or its private data too much cache.
 constexpr unsigned largestKernel = 100'000;
-constexpr uint64_t largestPrivateBytes = 16 << 10;
+constexpr uint64_t largestPrivateBytes = 64 << 10;
 /// The machine instructions that running several vectors at once may grow a kernel to.
 constexpr unsigned interleavedSizeBudget = 4000;
 constexpr unsigned widestVector = 64;
@@ -199,8 +199,7 @@ std::optional<Form> chooseFastForm(const KernelState& state,
                                    const abi::Specialization& specialization, const Form& general) {
   const abi::KernelTraits& traits = state.traits;
   const unsigned extent = specialization.extent[general.laneDimension];
-  if (extent < 2 || !state.optimize || state.function->getInstructionCount() >= hugeFunction ||
-      (traits.usesSubGroups && extent % general.width != 0))
+  if (extent < 2 || !state.optimize || state.function->getInstructionCount() >= hugeFunction)
     return std::nullopt;
   Form fast{.width = general.width,
             .laneDimension = general.laneDimension,
@@ -209,8 +208,13 @@ std::optional<Form> chooseFastForm(const KernelState& state,
             .separateBuffers = state.form.separateBuffers};
   if (traits.usesGroups)
     fast.groupSize = specialization.extent;
-  if (traits.usesSubGroups)
+  if (traits.usesSubGroups) {
+    const auto& [x, y, z] = specialization.extent;
+    fast.linear = x % fast.width != 0 && y * z > 1;
+    fast.masked = x * y * z % fast.width != 0;
+    fast.speculative &= x % fast.width == 0;
     return fast;
+  }
 
   fast.refills = refills(state, specialization, fast.laneDimension);
   const Pressure pressure = estimatePressure(*state.function, fast.laneDimension, general.width);

@@ -290,6 +290,12 @@ bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool 
       const double stridedCost = isDear && isa<StoreInst>(instruction) ? gatherCost
                                  : loop || isDear                      ? 2.5
                                                                        : 1;
+      if (const auto* copy = dyn_cast<MemCpyInst>(&instruction);
+          copy && copy->getDestAddressSpace() != PrivateSpace &&
+          copy->getSourceAddressSpace() != PrivateSpace) {
+        scalar += 2;
+        vector += 2 * gatherCost;
+      }
       const Value* pointer = getLoadStorePointerOperand(&instruction);
       // Without a loop, what doesn't vary is done once, or by the loop over work-items.
       if (!loop &&

@@ -146,13 +146,15 @@ std::optional<Entrance> findEntrance(const KernelState& state, unsigned laneDime
   const Loop& loop = **max_element(order.loops(), [&](const Loop* a, const Loop* b) {
     return order.indexOf(a->getHeader()) < order.indexOf(b->getHeader());
   });
-  // A bound on the ids ends a loop for all lanes at nearly the same time.
+  // A plain bound on the ids ends a loop for all lanes at nearly the same time.
   const bool dependsOnData = any_of(loop.blocks(), [&](const BasicBlock* block) {
     if (!loop.isLoopExiting(block) || !shapes.splitsLanes(block))
       return false;
     const Value* condition = block->getTerminator()->getOperand(0);
     const auto* bound = dyn_cast<ICmpInst>(condition);
-    return shapes.shapeOf(condition).kind == Shape::Varying || !bound || bound->isEquality();
+    return shapes.shapeOf(condition).kind == Shape::Varying || !bound || bound->isEquality() ||
+           any_of(bound->operand_values(),
+                  [&](const Value* side) { return shapes.shapeOf(side).guessed; });
   });
   const bool isLargest =
       all_of(order.loops(), [&](const Loop* other) { return sizeOf(*other) <= sizeOf(loop); });

@@ -67,12 +67,15 @@ private:
       if (!traits_.usesGroups)
         continue;
       describe(chunk_.size[dimension], below(abi::maxWorkGroupSize + 1));
-      const uint64_t size = knowsGroupSize() ? form_.groupSize[dimension] : abi::maxWorkGroupSize;
+      const auto& [x, y, z] = form_.groupSize;
+      const uint64_t ids = !knowsGroupSize()                ? abi::maxWorkGroupSize
+                           : form_.linear && dimension == 0 ? x * y * z
+                                                            : form_.groupSize[dimension];
       const unsigned step = dimension == form_.laneDimension ? form_.width : 1;
-      describe(chunk_.local[dimension], below(alignDown(size - 1, step) + 1));
+      describe(chunk_.local[dimension], below(alignDown(ids - 1, step) + 1));
       if (knowsGroupSize())
-        chunk_.size[dimension] = builder_.getInt64(size);
-      if (knowsGroupSize() && size <= step)
+        chunk_.size[dimension] = builder_.getInt64(form_.groupSize[dimension]);
+      if (ids <= step)
         chunk_.local[dimension] = builder_.getInt64(0);
     }
   }
