@@ -182,6 +182,32 @@ TEST(Gather, TakesIndicesOfEverySize) {
   expectCounts("uint", cl_uint{});
 }
 
+TEST(Gather, ReadsTablesOfEverySize) {
+  for (const std::string type : {"char", "ushort", "float"}) {
+    for (const int pairs : {3, 9, 31, 40}) {
+      std::string source = "constant " + type + " table[][2] = {";
+      for (int pair = 0; pair < pairs; ++pair)
+        source += "{" + std::to_string(3 * pair) + ", " + std::to_string(100 - pair) + "},";
+      source += R"(};
+        kernel void look(global int* out, global const int* keys) {
+          int key = keys[get_global_id(0)];
+          if (key >= 0)
+            out[get_global_id(0)] = table[key][0] * 1000 + table[key + 1][1];
+        })";
+      std::vector<int> keys(500);
+      std::vector<int> expected;
+      std::mt19937 random;
+      for (int& key : keys) {
+        key = static_cast<int>(random() % pairs) - 1;
+        expected.push_back(key < 0 ? 0 : 3000 * key + 99 - key);
+      }
+      std::vector<int> out(keys.size());
+      run(build(source), "look", {{out.size()}}, out, keys);
+      ASSERT_EQ(out, expected) << type << " " << pairs;
+    }
+  }
+}
+
 TEST(Records, MoveWholeAtEverySize) {
   // The square roots keep the second kernel on lanes.
   for (const std::string roots : {"0", "1"}) {

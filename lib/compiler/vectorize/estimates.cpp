@@ -4,6 +4,7 @@
 #include "compiler/vectorize/frequency.h"
 #include "compiler/vectorize/lane_values.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -55,6 +56,15 @@ bool hasLoadedIndex(const ShapeAnalysis& shapes, const Value& pointer) {
          isa<LoadInst>(index) && !isScattered(shapes, *index);
 }
 
+/// Whether `pointer` is in constants that lookUpInRegisters() is likely to take.
+bool isInSmallTable(const Value& pointer, unsigned width) {
+  const auto* table = dyn_cast<GlobalVariable>(getUnderlyingObject(&pointer));
+  const auto* array =
+      table && table->isConstant() ? dyn_cast<ArrayType>(table->getValueType()) : nullptr;
+  return array && array->getNumElements() <= 4 * width &&
+         is_contained({8U, 16U, 32U}, array->getElementType()->getScalarSizeInBits());
+}
+
 /// The bytes between neighbours' addresses if they are affine, and else 0. A stride that only shows
 /// at run time counts as large.
 uint64_t strideOf(const ShapeAnalysis& shapes, const Instruction& access) {
@@ -77,6 +87,17 @@ bool cutsIds(const ShapeAnalysis& shapes, const Instruction& instruction) {
 
 bool branchesOnData(const ShapeAnalysis& shapes, const BasicBlock& block) {
   return shapes.splitsLanes(&block) && isVector(shapes, block.getTerminator()->getOperand(0));
+}
+
+/// Whether `loop` runs until it finds an element, which takes some work-items far longer than most.
+bool searches(const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    const auto* test = dyn_cast<CmpInst>(block->getTerminator()->getOperand(0));
+    return test && loop.isLoopExiting(block) &&
+           any_of(test->operand_values(), [&](const Value* side) {
+             return isa<LoadInst>(side) && !loop.isLoopInvariant(side);
+           });
+  });
 }
 
 unsigned latencyOf(const Instruction& instruction) {
@@ -272,18 +293,23 @@ BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) 
 
 bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool refills) {
   constexpr double gatherCost = 5;
+  constexpr double mispredictionCost = 5;
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
   const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
   if (chasesPointers(hot, shapes, loop != nullptr))
     return false;
-  const double activeShare = loop && shapes.isDivergent(loop) && !refills ? 0.6 : 1;
+  const double activeShare = !loop || !shapes.isDivergent(loop) || refills ? 1
+                             : searches(*loop)                             ? 0.4
+                                                                           : 0.6;
   double scalar = 0;
   double vector = 0;
   bool branchedOnData = false;
   for (const BasicBlock* block : hot) {
     const bool isMasked = branchedOnData && !shapes.leaderOf(block)->isEntryBlock();
     branchedOnData |= branchesOnData(shapes, *block);
+    if (loop && !loop->isLoopExiting(block) && branchesOnData(shapes, *block))
+      scalar += mispredictionCost;
     for (const Instruction& instruction : *block) {
       // Without a loop or a mask, strided accesses mostly merge or transpose.
       const bool isDear = isMasked && strideOf(shapes, instruction) > 16;
@@ -302,7 +328,8 @@ bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool 
           (pointer ? shapes.shapeOf(pointer).isUniform() : !isVector(shapes, &instruction)))
         continue;
       scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
-      vector += !pointer || !isScattered(shapes, instruction)                    ? 1.0 / width
+      vector += !pointer || !isScattered(shapes, instruction) || isInSmallTable(*pointer, width)
+                    ? 1.0 / width
                 : isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? gatherCost
                                                                                  : stridedCost;
     }

@@ -263,6 +263,8 @@ private:
   }
 
   Value* gatherAnywhere() {
+    if (Value* entries = lookUpInRegisters(lanes_, cast<LoadInst>(access_)))
+      return entries;
     if (shape_.kind != Shape::Affine)
       remark("gather", "the address is not a linear function of the work-item's id");
     const bool rare = lanes_.mask || isRarelyScattered();

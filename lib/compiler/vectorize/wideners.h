@@ -27,6 +27,8 @@ llvm::Value* widenCast(LaneValues& lanes, llvm::CastInst& cast, llvm::Value* sou
 llvm::Value* recomputeVector(LaneValues& lanes, llvm::Value* value);
 
 llvm::Value* widenLoad(LaneValues& lanes, llvm::LoadInst& load);
+/// Returns null unless `load` reads a small table of constants.
+llvm::Value* lookUpInRegisters(LaneValues& lanes, llvm::LoadInst& load);
 void widenStore(LaneValues& lanes, llvm::StoreInst& store);
 llvm::Value* widenAtomic(LaneValues& lanes, llvm::AtomicRMWInst& update);
 
