@@ -6,6 +6,7 @@
 #include "compiler/optimizer.h"
 #include "compiler/vectorize/linear_address.h"
 #include "compiler/vectorize/shape_analysis.h"
+#include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/vector_passes.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -19,8 +20,6 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-/// The size of the blocks that transpose well.
-constexpr int64_t blockBytes = 16;
 /// How far an access may move, which bounds the time spent on alias queries.
 constexpr unsigned window = 200;
 
@@ -100,12 +99,12 @@ void merge(const Run& run) {
 }
 
 /// Cuts accesses of one size with a common base into runs.
-void findRuns(SmallVectorImpl<Member>& members, SmallVectorImpl<Run>& runs) {
+void findRuns(SmallVectorImpl<Member>& members, SmallVectorImpl<Run>& runs, const Target& target) {
   sort(members, [](const Member& a, const Member& b) {
     return std::pair(a.offset, a.position) < std::pair(b.offset, b.position);
   });
   const int64_t bytes = bytesOf(*members.front().access);
-  const size_t longest = std::min<size_t>(blockBytes / bytes, 4);
+  const size_t longest = elementsPerStretch(target, bytes);
   Run run;
   auto finish = [&] {
     if (run.size() > 1)
@@ -139,7 +138,7 @@ void mergeAccesses(KernelState& state) {
           {&access, address.offset, static_cast<unsigned>(position)});
     }
     for (auto& members : make_second_range(families))
-      findRuns(members, runs);
+      findRuns(members, runs, state.target);
   }
   if (runs.empty())
     return;

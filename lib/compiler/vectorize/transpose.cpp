@@ -122,6 +122,12 @@ Value* joinElements(IRBuilderBase& builder, const Target& target, ArrayRef<Value
   return concatenate(builder, groups);
 }
 
+unsigned elementsPerStretch(const Target& target, uint64_t elementBytes) {
+  // The rows of sixteen lanes may evict each other from one cache set, so they take more at a time.
+  const unsigned words = target.vectorBits() == 512 ? 8 : 4;
+  return std::min<uint64_t>(4 * words / elementBytes, words);
+}
+
 Value* concatenate(IRBuilderBase& builder, ArrayRef<Value*> vectors) {
   return vectors.size() == 1 ? vectors.front() : concatenateVectors(builder, vectors);
 }

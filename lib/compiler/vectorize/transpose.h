@@ -17,4 +17,7 @@ llvm::Value* joinElements(llvm::IRBuilderBase& builder, const Target& target,
 
 llvm::Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors);
 
+/// How many neighbouring elements of one lane are worth moving at once, and transposing.
+unsigned elementsPerStretch(const Target& target, uint64_t elementBytes);
+
 } // namespace lanewise::compiler

@@ -9,6 +9,7 @@
 #include "compiler/vectorize/effects.h"
 #include "compiler/vectorize/estimates.h"
 #include "compiler/vectorize/shape_analysis.h"
+#include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/vector_passes.h"
 
 #include <llvm/IR/PatternMatch.h>
@@ -20,7 +21,6 @@ namespace lanewise::compiler {
 namespace {
 
 constexpr unsigned largestBody = 60;
-constexpr int64_t blockBytes = 16;
 
 /// Lets `base[start + k]` with an unsigned 32-bit index count as consecutive addresses, by
 /// requiring before the loop that the sum can't wrap.
@@ -50,13 +50,13 @@ void ruleOutWraps(const Loop& loop) {
   }
 }
 
-/// The iterations that make a block of some strided access, or 0.
-unsigned unrollCount(const Loop& loop, const ShapeAnalysis& shapes) {
+/// The iterations that make a stretch of some strided access, or 0.
+unsigned unrollCount(const Loop& loop, const ShapeAnalysis& shapes, const Target& target) {
   for (const Instruction& access : *loop.getHeader()) {
     if (!walksAlongRow(access, loop, shapes) || getLoadStoreType(&access)->isVectorTy())
       continue;
-    return std::min<int64_t>(
-        blockBytes / access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)), 4);
+    return elementsPerStretch(target,
+                              access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
   }
   return 0;
 }
@@ -72,7 +72,7 @@ void unrollStridedLoops(KernelState& state) {
       if (loop->getNumBlocks() != 1 || loop->getHeader()->size() > largestBody ||
           shapes.isDivergent(loop))
         continue;
-      const unsigned count = unrollCount(*loop, shapes);
+      const unsigned count = unrollCount(*loop, shapes, state.target);
       if (count < 2)
         continue;
       if (state.form.speculative && precedesAllEffects(*loop->getLoopPreheader()))
