@@ -14,6 +14,10 @@ inline constexpr llvm::StringLiteral sharedFunctionAttribute = "lanewise-shared"
 /// Marks an alloca of which a sub-group has one copy.
 inline constexpr llvm::StringLiteral sharedVariableMetadata = "lanewise.shared";
 
+/// Starts the name of a function that picks the words of one vector by another. The vectoriser does
+/// that with the CPU's own instruction.
+inline constexpr llvm::StringLiteral permutationPrefix = "__lw_permute_";
+
 enum class Primitive {
   None,
   // Queries of one dimension.

@@ -208,6 +208,30 @@ TEST(Gather, ReadsTablesOfEverySize) {
   }
 }
 
+TEST(Shuffle, TakesAMaskForEachWorkItem) {
+  for (const size_t count : {4, 8, 16}) {
+    for (const std::string options : {"", " -cl-opt-disable"}) {
+      const Program program = build(R"(
+        kernel void pick(global V* out, global const V* in, global const M* masks) {
+          size_t i = get_global_id(0);
+          if (i % 7 != 0)
+            out[i] = shuffle(in[i], masks[i]);
+        })",
+                                    "-DV=float" + std::to_string(count) + " -DM=uint" +
+                                        std::to_string(count) + options);
+      std::vector<float> in(300 * count);
+      std::iota(in.begin(), in.end(), 1.0F);
+      std::vector<cl_uint> masks(in.size());
+      std::ranges::generate(masks, std::mt19937());
+      std::vector<float> out(in.size());
+      run(program, "pick", {{300}}, out, in, masks);
+      for (size_t at = 0; at < out.size(); ++at)
+        ASSERT_EQ(out[at], at / count % 7 != 0 ? in[at / count * count + masks[at] % count] : 0)
+            << count << " " << at;
+    }
+  }
+}
+
 TEST(Records, MoveWholeAtEverySize) {
   // The square roots keep the second kernel on lanes.
   for (const std::string roots : {"0", "1"}) {

@@ -1,7 +1,9 @@
 // Relational functions, selections and shuffles.
 #include "compiler/builtins/emit.h"
+#include "compiler/primitives.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
@@ -60,12 +62,41 @@ Value* bitSelect(Builder& builder, const Call& call) {
   return builder.CreateBitCast(builder.CreateXor(ifClear, changes), call.type);
 }
 
-Value* shuffle(Builder& builder, Value* source, Value* mask, Type* type) {
+Value* pickElements(Builder& builder, Value* source, Value* mask, Type* type) {
   const unsigned count = elementCount(source->getType());
   Value* indices = builder.CreateURem(mask, ConstantInt::get(mask->getType(), count));
   return builder.assemble(type, [&](unsigned index) {
     return builder.CreateExtractElement(source, builder.element(indices, index));
   });
+}
+
+Function* permutationOf(Builder& builder, Type* words) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  const std::string name = (permutationPrefix + Twine(elementCount(words))).str();
+  if (Function* existing = module.getFunction(name))
+    return existing;
+  Function* function = Function::Create(FunctionType::get(words, {words, words}, false),
+                                        GlobalValue::InternalLinkage, name, module);
+  // This keeps it out of line.
+  function->addFnAttr(Attribute::Cold);
+  function->addFnAttr(Attribute::NoInline);
+  const IRBuilderBase::InsertPointGuard caller(builder);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "entry", function));
+  builder.SetCurrentDebugLocation({});
+  builder.CreateRet(pickElements(builder, function->getArg(0), function->getArg(1), words));
+  return function;
+}
+
+/// Picking element by element takes time quadratic in their number.
+Value* shuffle(Builder& builder, Value* source, Value* mask, Type* type) {
+  const unsigned bits = type->getPrimitiveSizeInBits();
+  if (isa<Constant>(mask) || source->getType() != type || type->getScalarSizeInBits() != 32 ||
+      !mask->getType()->isIntOrIntVectorTy(32) || elementCount(mask->getType()) * 32 != bits ||
+      bits < 256 || bits > builder.target().vectorBits())
+    return pickElements(builder, source, mask, type);
+  return builder.CreateBitCast(
+      builder.CreateCall(permutationOf(builder, mask->getType()), {builder.bitsOf(source), mask}),
+      type);
 }
 
 } // namespace

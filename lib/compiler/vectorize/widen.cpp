@@ -199,7 +199,30 @@ private:
     return builder_.Insert(copy);
   }
 
+  /// The words of a work-item lie side by side within one register.
+  Value* permute(CallInst& call) {
+    const unsigned count = elementCount(call.getType());
+    const unsigned perRegister = lanes_.target.vectorBits() / 32;
+    const std::array operands{lanes_.vectorOf(call.getArgOperand(0)),
+                              lanes_.vectorOf(call.getArgOperand(1))};
+    Value* starts = builder_.CreateAnd(
+        builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), perRegister)),
+        perRegister - count);
+    SmallVector<Value*> results;
+    for (unsigned first = 0; first < lanes_.width * count; first += perRegister) {
+      const auto own = createSequentialMask(first, perRegister, 0);
+      Value* indices =
+          builder_.CreateAnd(builder_.CreateShuffleVector(operands[1], own), count - 1);
+      Value* words = builder_.CreateShuffleVector(operands[0], own);
+      results.push_back(
+          lanes_.target.permuteWords(builder_, words, builder_.CreateOr(indices, starts)));
+    }
+    return concatenate(builder_, results);
+  }
+
   Value* callVariant(CallInst& call, Function& callee) {
+    if (callee.getName().starts_with(permutationPrefix))
+      return permute(call);
     Value* active = lanes_.vectorOf(lanes_.mask ? lanes_.mask : builder_.getTrue());
     SmallVector<Value*> arguments =
         map_to_vector(call.args(), [&](Value* argument) { return lanes_.vectorOf(argument); });
