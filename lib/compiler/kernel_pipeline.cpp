@@ -94,6 +94,7 @@ constexpr Step steps[] = {
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
     {Stage::Vectorize, When::Always, "widen", widen},
     {Stage::Vectorize, When::Always, "adce,early-cse,simplifycfg"},
+    {Stage::Vectorize, When::Fast, "optimize-serial-loops", optimizeSerialLoops},
 
     {Stage::Split, When::Always, "structure-control-flow", structureControlFlow},
     {Stage::Split, When::Always, "split-at-barriers", splitAtBarriers},

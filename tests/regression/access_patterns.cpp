@@ -232,6 +232,35 @@ TEST(Shuffle, TakesAMaskForEachWorkItem) {
   }
 }
 
+TEST(SerialLoops, OfOneWorkItemKeepTheirOrder) {
+  const Program program = build(R"(
+    kernel void total(global int* out, global const int* in, int count) {
+      local int sums[64];
+      int own = get_local_id(0);
+      sums[own] = in[get_global_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (own == 0) {
+        for (int k = 0; k < count; ++k)
+          sums[0] += in[k];
+        for (int k = 1; k < 64; ++k)
+          sums[k] += sums[k - 1];
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = sums[own];
+    })");
+  std::vector<int> in(256);
+  std::iota(in.begin(), in.end(), 1);
+  for (const int count : {0, 5, 203}) {
+    std::vector<int> expected(in.size());
+    for (size_t first = 0; first < in.size(); first += 64)
+      std::inclusive_scan(&in[first], &in[first] + 64, &expected[first], std::plus(),
+                          count * (count + 1) / 2);
+    std::vector<int> out(in.size());
+    run(program, "total", {{out.size()}, {64}}, out, in, count);
+    ASSERT_EQ(out, expected) << count;
+  }
+}
+
 TEST(Records, MoveWholeAtEverySize) {
   // The square roots keep the second kernel on lanes.
   for (const std::string roots : {"0", "1"}) {

@@ -337,11 +337,11 @@ TEST(VectorMath, GivesTheBitsOfScalarMathInEachElement) {
             "-DS=float -DT=float -DN=1"),
       "apply", {{in.size()}}, expected, in, 3);
   for (const size_t count : {2, 3, 4, 16}) {
-    const std::string n = std::to_string(count);
+    std::string options = "-DS=float";
+    for (const char* macro : {" -DT=float", " -DN=", " -DLOAD=vload", " -DSTORE=vstore"})
+      options += macro + std::to_string(count);
     std::vector<float> out(in.size());
-    run(build(source, "-DS=float -DT=float" + n + " -DN=" + n + " -DLOAD=vload" + n +
-                          " -DSTORE=vstore" + n),
-        "apply", {{8192}}, out, in, 3);
+    run(build(source, options), "apply", {{8192}}, out, in, 3);
     for (size_t at = 0; at < 8192 * count; ++at)
       ASSERT_EQ(out[at], at / count % 7 != 3 ? expected[at] : 0) << count << " " << at;
   }

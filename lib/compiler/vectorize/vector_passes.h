@@ -17,6 +17,7 @@ void versionAllOn(KernelState& state);
 void prefetchGridStrides(KernelState& state);
 void linearize(KernelState& state);
 void widen(KernelState& state);
+void optimizeSerialLoops(KernelState& state);
 void widenMasks(KernelState& state);
 void shuffleTruncations(KernelState& state);
 void hoistLaneSpills(KernelState& state);
