@@ -3,8 +3,6 @@
 
 #include "compiler/kernel_pass.h"
 
-#include <optional>
-
 namespace lanewise::compiler {
 
 struct Forms {
