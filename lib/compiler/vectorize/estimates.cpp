@@ -3,6 +3,7 @@
 #include "compiler/primitives.h"
 #include "compiler/vectorize/frequency.h"
 #include "compiler/vectorize/lane_values.h"
+#include "compiler/vectorize/wideners.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -61,8 +62,8 @@ bool isInSmallTable(const Value& pointer, unsigned width) {
   const auto* table = dyn_cast<GlobalVariable>(getUnderlyingObject(&pointer));
   const auto* array =
       table && table->isConstant() ? dyn_cast<ArrayType>(table->getValueType()) : nullptr;
-  return array && array->getNumElements() <= 4 * width &&
-         is_contained({8U, 16U, 32U}, array->getElementType()->getScalarSizeInBits());
+  return array &&
+         array->getNumElements() <= mostEntriesInRegisters(*array->getElementType(), width);
 }
 
 /// The bytes between neighbours' addresses if they are affine, and else 0. A stride that only shows
@@ -328,9 +329,10 @@ bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool 
           (pointer ? shapes.shapeOf(pointer).isUniform() : !isVector(shapes, &instruction)))
         continue;
       scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
-      vector += !pointer || !isScattered(shapes, instruction) || isInSmallTable(*pointer, width)
-                    ? 1.0 / width
-                : isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? gatherCost
+      if (!pointer || !isScattered(shapes, instruction) || isInSmallTable(*pointer, width))
+        vector += 1.0 / width;
+      else
+        vector += isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? gatherCost
                                                                                  : stridedCost;
     }
   }

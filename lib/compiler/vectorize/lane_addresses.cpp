@@ -5,7 +5,6 @@
 #include "compiler/vectorize/value_range.h"
 #include "compiler/vectorize/wideners.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -157,12 +156,9 @@ Value* Butterfly::permute(LaneValues& lanes, Value* vector) const {
     Value* partners = builder.CreateXor(
         builder.CreateVectorSplat(count, builder.CreateZExtOrTrunc(flips, builder.getInt32Ty())),
         builder.CreateStepVector(FixedVectorType::get(builder.getInt32Ty(), count)));
-    SmallVector<Value*> parts;
-    for (unsigned first = 0; first < lanes.width; first += count)
-      parts.push_back(lanes.target.permuteWords(
-          builder, builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0)),
-          partners));
-    vector = concatenate(builder, parts);
+    vector = mapSlices(builder, vector, count, [&](ArrayRef<Value*> own) {
+      return lanes.target.permuteWords(builder, own[0], partners);
+    });
     vector = bits == 1 ? builder.CreateIsNeg(vector) : builder.CreateBitCast(vector, type);
     bit = count;
   }

@@ -27,8 +27,10 @@ bool isSerial(const Loop* loop) {
 } // namespace
 
 void optimizeSerialLoops(KernelState& state) {
+  if (state.form.rows != 1)
+    return;
   const DominatorTree dominators(*state.function);
-  if (state.form.rows == 1 && any_of(LoopInfo(dominators).getLoopsInPreorder(), isSerial))
+  if (any_of(LoopInfo(dominators).getLoopsInPreorder(), isSerial))
     state.optimizer.run(
         *state.function,
         "instcombine<no-verify-fixpoint>,loop-simplify,loop-load-elim,loop-vectorize,simplifycfg");

@@ -5,14 +5,11 @@
 #include "compiler/vectorize/wideners.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
-#include <llvm/Analysis/VectorUtils.h>
 
 using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
-
-constexpr unsigned mostRegisters = 4;
 
 /// What `load` gives for each index from 0 on, as words, or nothing if the table doesn't suit.
 SmallVector<Constant*> entriesOf(const LoadInst& load, const IndexedAddress& address,
@@ -40,16 +37,24 @@ SmallVector<Constant*> entriesOf(const LoadInst& load, const IndexedAddress& add
 
 } // namespace
 
+unsigned mostEntriesInRegisters(const Type& entry, unsigned wordsPerRegister) {
+  constexpr unsigned mostRegisters = 4;
+  // No instruction permutes a register of four words by another.
+  const bool permutes = wordsPerRegister > 4 && !entry.isVectorTy() &&
+                        is_contained({8U, 16U, 32U}, entry.getScalarSizeInBits());
+  return permutes ? mostRegisters * wordsPerRegister : 0;
+}
+
 Value* lookUpInRegisters(LaneValues& lanes, LoadInst& load) {
   const unsigned count = lanes.target.vectorBits() / 32;
   Type* type = load.getType();
-  if (!load.isSimple() || type->isVectorTy() || count == 4 || lanes.width < count ||
-      !is_contained({8U, 16U, 32U}, type->getScalarSizeInBits()))
+  const unsigned most = mostEntriesInRegisters(*type, count);
+  if (!load.isSimple() || most == 0 || lanes.width < count)
     return nullptr;
   const auto address = IndexedAddress::of(lanes, load.getPointerOperand());
   if (!address || address->offset.isNegative())
     return nullptr;
-  SmallVector<Constant*> entries = entriesOf(load, *address, mostRegisters * count);
+  SmallVector<Constant*> entries = entriesOf(load, *address, most);
   if (entries.empty())
     return nullptr;
   entries.resize(alignTo(entries.size(), count), entries.front());
@@ -60,23 +65,9 @@ Value* lookUpInRegisters(LaneValues& lanes, LoadInst& load) {
       builder.CreateIntCast(builder.CreateFreeze(recomputeVector(lanes, address->index)), words,
                             address->isSigned),
       ConstantInt::get(words, address->offset.udiv(address->scale).trunc(32)));
-  SmallVector<Value*> results;
-  for (unsigned lane = 0; lane < lanes.width; lane += count) {
-    Value* own = builder.CreateShuffleVector(indices, createSequentialMask(lane, count, 0));
-    Value* result = nullptr;
-    for (unsigned first = 0; first < entries.size(); first += count) {
-      Value* picked = lanes.target.permuteWords(
-          builder, ConstantVector::get(ArrayRef(entries).slice(first, count)), own);
-      result = result ? builder.CreateSelect(
-                            builder.CreateICmpSLT(own, ConstantInt::get(own->getType(), first)),
-                            result, picked)
-                      : picked;
-    }
-    results.push_back(result);
-  }
+  Value* results = pickWords(builder, lanes.target, ConstantVector::get(entries), indices);
   return builder.CreateBitCast(
-      builder.CreateTrunc(concatenate(builder, results),
-                          words->getWithNewBitWidth(type->getScalarSizeInBits())),
+      builder.CreateTrunc(results, words->getWithNewBitWidth(type->getScalarSizeInBits())),
       widenType(type, lanes.width));
 }
 

@@ -13,10 +13,6 @@ namespace {
 /// Shuffles are cheap within blocks of this size and dear across them.
 constexpr unsigned blockBits = 128;
 
-Value* slice(IRBuilderBase& builder, Value* vector, unsigned first, unsigned count) {
-  return builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0));
-}
-
 /// Alternates runs of `run` elements from the low or high half of each block of `a` and `b`.
 Value* unpack(IRBuilderBase& builder, Value* a, Value* b, unsigned side, unsigned run, bool high) {
   const unsigned count = elementCount(a->getType());
@@ -126,6 +122,34 @@ unsigned elementsPerStretch(const Target& target, uint64_t elementBytes) {
   // The rows of sixteen lanes may evict each other from one cache set, so they take more at a time.
   const unsigned words = target.vectorBits() == 512 ? 8 : 4;
   return std::min<uint64_t>(4 * words / elementBytes, words);
+}
+
+Value* slice(IRBuilderBase& builder, Value* vector, unsigned first, unsigned count) {
+  return builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0));
+}
+
+Value* mapSlices(IRBuilderBase& builder, ArrayRef<Value*> vectors, unsigned count,
+                 function_ref<Value*(ArrayRef<Value*>)> emit) {
+  SmallVector<Value*> results;
+  for (unsigned first = 0; first < elementCount(vectors.front()->getType()); first += count)
+    results.push_back(emit(map_to_vector(
+        vectors, [&](Value* vector) { return slice(builder, vector, first, count); })));
+  return concatenate(builder, results);
+}
+
+Value* pickWords(IRBuilderBase& builder, const Target& target, Value* words, Value* indices) {
+  const unsigned count = std::min(elementCount(indices->getType()), target.vectorBits() / 32);
+  return mapSlices(builder, indices, count, [&](ArrayRef<Value*> own) {
+    auto pickFrom = [&](unsigned first) {
+      return target.permuteWords(builder, slice(builder, words, first, count), own[0]);
+    };
+    Value* result = pickFrom(0);
+    for (unsigned first = count; first < elementCount(words->getType()); first += count) {
+      Value* later = builder.CreateICmpSGE(own[0], ConstantInt::get(own[0]->getType(), first));
+      result = builder.CreateSelect(later, pickFrom(first), result);
+    }
+    return result;
+  });
 }
 
 Value* concatenate(IRBuilderBase& builder, ArrayRef<Value*> vectors) {

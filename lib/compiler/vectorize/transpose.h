@@ -1,4 +1,5 @@
-// Converts between a lane's elements lying side by side and one vector for each element.
+// Rearranges vectors: by slices, by indices, and between a lane's elements lying side by side and
+// one vector for each element.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -14,6 +15,19 @@ llvm::SmallVector<llvm::Value*> splitElements(llvm::IRBuilderBase& builder, cons
 /// The reverse of splitElements().
 llvm::Value* joinElements(llvm::IRBuilderBase& builder, const Target& target,
                           llvm::ArrayRef<llvm::Value*> elements);
+
+llvm::Value* slice(llvm::IRBuilderBase& builder, llvm::Value* vector, unsigned first,
+                   unsigned count);
+
+/// Calls `emit` on `count` elements of each of `vectors` at a time, and concatenates the results.
+llvm::Value* mapSlices(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors,
+                       unsigned count,
+                       llvm::function_ref<llvm::Value*(llvm::ArrayRef<llvm::Value*>)> emit);
+
+/// `words[indices[n]]` for each n. It permutes each register of the one by each of the other, and
+/// blends the results.
+llvm::Value* pickWords(llvm::IRBuilderBase& builder, const Target& target, llvm::Value* words,
+                       llvm::Value* indices);
 
 llvm::Value* concatenate(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> vectors);
 

@@ -13,7 +13,6 @@
 #include "compiler/vectorize/vector_passes.h"
 #include "compiler/vectorize/wideners.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
@@ -208,16 +207,10 @@ private:
     Value* starts = builder_.CreateAnd(
         builder_.CreateStepVector(FixedVectorType::get(builder_.getInt32Ty(), perRegister)),
         perRegister - count);
-    SmallVector<Value*> results;
-    for (unsigned first = 0; first < lanes_.width * count; first += perRegister) {
-      const auto own = createSequentialMask(first, perRegister, 0);
-      Value* indices =
-          builder_.CreateAnd(builder_.CreateShuffleVector(operands[1], own), count - 1);
-      Value* words = builder_.CreateShuffleVector(operands[0], own);
-      results.push_back(
-          lanes_.target.permuteWords(builder_, words, builder_.CreateOr(indices, starts)));
-    }
-    return concatenate(builder_, results);
+    return mapSlices(builder_, operands, perRegister, [&](ArrayRef<Value*> own) {
+      Value* indices = builder_.CreateOr(builder_.CreateAnd(own[1], count - 1), starts);
+      return lanes_.target.permuteWords(builder_, own[0], indices);
+    });
   }
 
   Value* callVariant(CallInst& call, Function& callee) {
@@ -235,16 +228,12 @@ private:
     // Each element counts as a lane, and a call takes a few registers of them.
     const unsigned count = elementCount(call.getType());
     arguments.back() = lanes_.spread(arguments.back(), count);
-    const unsigned slice =
+    const unsigned perCall =
         std::min<unsigned>(lanes_.width * (count & -count),
                            4 * lanes_.target.vectorBits() / call.getType()->getScalarSizeInBits());
-    Function& variant = declareVariant(*callee.getParent()->getFunction(element), slice);
-    SmallVector<Value*> results;
-    for (unsigned first = 0; first < lanes_.width * count; first += slice)
-      results.push_back(builder_.CreateCall(&variant, map_to_vector(arguments, [&](Value* all) {
-        return builder_.CreateShuffleVector(all, createSequentialMask(first, slice, 0));
-      })));
-    return concatenate(builder_, results);
+    Function& variant = declareVariant(*callee.getParent()->getFunction(element), perCall);
+    return mapSlices(builder_, arguments, perCall,
+                     [&](ArrayRef<Value*> own) { return builder_.CreateCall(&variant, own); });
   }
 
   void emitTerminator(Instruction& terminator) {

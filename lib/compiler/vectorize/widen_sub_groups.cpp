@@ -5,8 +5,6 @@
 #include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/wideners.h"
 
-#include <llvm/Analysis/VectorUtils.h>
-
 using namespace llvm;
 
 namespace lanewise::compiler {
@@ -67,27 +65,6 @@ Value* activeOr(LaneValues& lanes, Value* vector, Constant* fill) {
              : vector;
 }
 
-/// Permutes each register of `words` by each register of `sources`, and blends the results.
-Value* permuteWords(LaneValues& lanes, Value* words, Value* sources) {
-  IRBuilderBase& builder = lanes.builder;
-  const unsigned count = std::min(lanes.width, lanes.target.vectorBits() / 32);
-  auto part = [&](Value* vector, unsigned first) {
-    return builder.CreateShuffleVector(vector, createSequentialMask(first, count, 0));
-  };
-  SmallVector<Value*> results;
-  for (unsigned to = 0; to < lanes.width; to += count) {
-    Value* indices = part(sources, to);
-    Value* result = lanes.target.permuteWords(builder, part(words, 0), indices);
-    for (unsigned from = count; from < lanes.width; from += count) {
-      Value* later = builder.CreateICmpSGE(indices, ConstantInt::get(indices->getType(), from));
-      result = builder.CreateSelect(
-          later, lanes.target.permuteWords(builder, part(words, from), indices), result);
-    }
-    results.push_back(result);
-  }
-  return concatenate(builder, results);
-}
-
 /// `vector[sources[lane]]` in each lane.
 Value* permute(LaneValues& lanes, Value* vector, Value* sources) {
   IRBuilderBase& builder = lanes.builder;
@@ -98,8 +75,8 @@ Value* permute(LaneValues& lanes, Value* vector, Value* sources) {
   for (unsigned shift = 0; shift < bits; shift += 32) {
     Value* words =
         builder.CreateZExtOrTrunc(builder.CreateLShr(integers, shift), sources->getType());
-    Value* moved =
-        builder.CreateZExtOrTrunc(permuteWords(lanes, words, sources), integers->getType());
+    Value* moved = builder.CreateZExtOrTrunc(pickWords(builder, lanes.target, words, sources),
+                                             integers->getType());
     result = builder.CreateOr(builder.CreateShl(moved, shift), result);
   }
   return builder.CreateBitCast(result, type);
@@ -180,7 +157,7 @@ void widenAppend(LaneValues& lanes, CallInst& call) {
     packed->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(call.getContext(), {}));
     Value* order = builder.CreateLShr(builder.CreateVectorSplat(count, packed),
                                       ConstantDataVector::get(call.getContext(), shifts));
-    Value* part = builder.CreateShuffleVector(words, createSequentialMask(first, count, 0));
+    Value* part = slice(builder, words, first, count);
     builder.CreateAlignedStore(lanes.target.permuteWords(builder, part, order), address, Align(4));
     address = builder.CreateGEP(word, address, builder.CreateUnaryIntrinsic(Intrinsic::ctpop, own));
   }

@@ -27,6 +27,8 @@ llvm::Value* widenCast(LaneValues& lanes, llvm::CastInst& cast, llvm::Value* sou
 llvm::Value* recomputeVector(LaneValues& lanes, llvm::Value* value);
 
 llvm::Value* widenLoad(LaneValues& lanes, llvm::LoadInst& load);
+/// The size of the largest table that lookUpInRegisters() takes, which may be 0.
+unsigned mostEntriesInRegisters(const llvm::Type& entry, unsigned wordsPerRegister);
 /// Returns null unless `load` reads a small table of constants.
 llvm::Value* lookUpInRegisters(LaneValues& lanes, llvm::LoadInst& load);
 void widenStore(LaneValues& lanes, llvm::StoreInst& store);

@@ -104,7 +104,7 @@ private:
   }
 
   void runRow(Value* begin, Value* end, function_ref<void(Value*)> runAt) {
-    if (!general_ || !state_.function)
+    if (!general_)
       return emitLoop(builder_, begin, end, form_.width, runAt);
     BasicBlock& first = builder_.GetInsertBlock()->getParent()->getEntryBlock();
     IRBuilder<> entry(&first, first.begin());
@@ -119,7 +119,7 @@ private:
   /// Counts a chunk that gave up at `position`. True once several have, and most of its row so far.
   Value* keepsGivingUp(Value* position) {
     const unsigned groupSize = form_.groupSize[form_.laneDimension];
-    if (form_.linear || (groupSize != 0 && groupSize <= patience * form_.width))
+    if (groupSize != 0 && groupSize <= patience * form_.width)
       return builder_.getFalse();
     Value* items = builder_.CreateAdd(builder_.CreateLoad(builder_.getInt64Ty(), givenUp_),
                                       builder_.getInt64(form_.width));

@@ -7,7 +7,6 @@
 #include "compiler/vectorize/transpose.h"
 #include "compiler/workgroup/group_passes.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -43,9 +42,7 @@ SmallVector<Value*> moveRuns(IRBuilderBase& builder, const Target& target, Rows 
   Value* address = first.getMemoryPointerParam();
   for (unsigned lane = 0; lane < elementCount(typeOf(first)); ++lane) {
     if (stored)
-      builder.CreateAlignedStore(
-          builder.CreateShuffleVector(stored, createSequentialMask(lane * count, count, 0)),
-          address, alignment);
+      builder.CreateAlignedStore(slice(builder, stored, lane * count, count), address, alignment);
     else
       runs.push_back(builder.CreateAlignedLoad(
           FixedVectorType::get(typeOf(first)->getScalarType(), count), address, alignment));
