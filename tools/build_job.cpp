@@ -93,9 +93,11 @@ private:
       return own.takeError();
     optimize_ &= own->optimize;
     for (Function& kernel : make_filter_range(**module, compiler::isSpirKernel)) {
-      if (own->argumentInfo || options_.argumentInfo)
+      if (unit.code.language == abi::Language::OpenClC || own->argumentInfo ||
+          options_.argumentInfo)
         kernel.addFnAttr(compiler::argumentInfoAttribute);
-      if (own->uniformWorkGroups || options_.uniformWorkGroups)
+      if (own->uniformWorkGroups ||
+          (options_.uniformWorkGroups && job_.step != abi::BuildStep::Link))
         kernel.addFnAttr(compiler::uniformGroupsAttribute, "true");
     }
     if (!program_)

@@ -2,6 +2,7 @@
 #include "abi/launch_plan.h"
 #include "abi/settings.h"
 #include "abi/spirv_module.h"
+#include "child_process.h"
 #include "commands.h"
 #include "compiler/target.h"
 #include "jobs.h"
@@ -124,6 +125,18 @@ abi::Specialization specializationFor(const abi::KernelInfo& kernel, const abi::
   return abi::specializationFor(kernel.traits, launch);
 }
 
+/// Falls back on width 1 as the driver does.
+Expected<std::string> generate(abi::KernelJob job, const Device& device, CodeFormat format) {
+  auto text = runInChild(abi::settings().compilerSeconds, [&]() -> Expected<std::string> {
+    auto code = generateKernel(job, device, format);
+    return code ? Expected<std::string>(code->object) : code.takeError();
+  });
+  if (text || !job.mayFallBack())
+    return text;
+  job.fallBack(toString(text.takeError()));
+  return generate(std::move(job), device, format);
+}
+
 Expected<std::string> generateAll(const abi::Executable& program, const Invocation& invocation,
                                   const Device& device) {
   std::string text;
@@ -133,13 +146,13 @@ Expected<std::string> generateAll(const abi::Executable& program, const Invocati
     if (invocation.format == CodeFormat::Object && !text.empty())
       return createStringError("an object holds one kernel: choose it with --kernel");
     const abi::KernelJob job{program.bitcode, program.optimize, kernel,
-                             specializationFor(kernel, invocation.localSize)};
-    auto code = generateKernel(job, device, *invocation.format);
+                             specializationFor(kernel, invocation.localSize), abi::settings().code};
+    auto code = generate(job, device, *invocation.format);
     if (!code)
       return code.takeError();
     if (invocation.format == CodeFormat::Explanation)
       text += "kernel " + kernel.name + "\n";
-    text += code->object;
+    text += *code;
   }
   if (!invocation.kernel.empty() && text.empty())
     return createStringError(invocation.input + " has no kernel '" + invocation.kernel + "'");

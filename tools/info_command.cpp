@@ -1,6 +1,7 @@
 // `lanewise info` and `lanewise cache`.
 #include "abi/disk_cache.h"
 #include "abi/settings.h"
+#include "child_process.h"
 #include "commands.h"
 #include "compiler/target.h"
 #include "config.h"
@@ -101,7 +102,8 @@ int runInfo(Arguments arguments) {
     return reportFailure("bad LANEWISE_CPU: " + toString(target.takeError()));
 
   printRow("Lanewise", LANEWISE_VERSION ", with LLVM " LANEWISE_LLVM_VERSION);
-  auto device = describeDevice();
+  // The loader brings in every other driver, and one with an LLVM of its own clashes with ours.
+  auto device = runInChild(abi::settings().compilerSeconds, describeDevice);
   const bool isVisible = bool(device);
   printRow("OpenCL loader", isVisible ? "sees the driver" : toString(device.takeError()));
   if (isVisible)

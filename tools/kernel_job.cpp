@@ -1,5 +1,6 @@
 // Generates the code of one kernel.
 #include "compiler/kernel_compiler.h"
+#include "compiler/report.h"
 #include "compiler/target.h"
 #include "jobs.h"
 
@@ -40,7 +41,9 @@ Expected<std::unique_ptr<Module>> loadKernel(const abi::KernelJob& job, LLVMCont
 /// Unique among the variants of a program's kernels, and readable in a profile.
 std::string entryName(const abi::KernelJob& job) {
   const auto [x, y, z] = job.specialization.extent;
-  return (job.kernel.name + "." + Twine(x) + "x" + Twine(y) + "x" + Twine(z)).str();
+  return (job.kernel.name + "." + Twine(x) + "x" + Twine(y) + "x" + Twine(z) +
+          (job.specialization.separateBuffers ? "" : ".overlapping"))
+      .str();
 }
 
 } // namespace
@@ -57,21 +60,26 @@ Expected<abi::KernelCode> generateKernel(const abi::KernelJob& job, const Device
   compiler::KernelRequest request{.kernelName = job.kernel.name,
                                   .entryName = code.entryName,
                                   .specialization = job.specialization,
-                                  .optimize = job.optimize};
+                                  .optimize = job.optimize,
+                                  .options = job.options,
+                                  .obstacle = job.obstacle};
   for (const abi::ArgumentInfo& argument : job.kernel.arguments)
     request.argumentOffsets.push_back(argument.offset);
-  request.checkBounds = job.checkBounds;
-  if (format == CodeFormat::Explanation)
-    request.explanation = &code.object;
-  if (Error error = compiler::compileKernel(**module, request, device.target).moveInto(code.info))
+  compiler::Report report;
+  if (Error error =
+          compiler::compileKernel(**module, request, device.target, report).moveInto(code.info))
     return error;
+  code.summary = report.summary();
+  if (job.options.checkCompiler)
+    code.transformations = report.transformations();
 
-  if (format == CodeFormat::LlvmIr)
+  if (format == CodeFormat::Explanation)
+    code.object = report.text();
+  else if (format == CodeFormat::LlvmIr)
     raw_string_ostream(code.object) << **module;
-  else if (format != CodeFormat::Explanation)
-    if (Error error = device.target.emit(**module, job.optimize, format == CodeFormat::Assembly)
-                          .moveInto(code.object))
-      return error;
+  else if (Error error = device.target.emit(**module, job.optimize, format == CodeFormat::Assembly)
+                             .moveInto(code.object))
+    return error;
   return code;
 }
 

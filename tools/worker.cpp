@@ -142,7 +142,8 @@ int runWorker(Arguments arguments) {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
 
   Worker worker;
-  while (const auto message = abi::receiveMessage(driverSocket, UINT64_MAX)) {
+  const abi::Descriptor driver(driverSocket);
+  while (const auto message = abi::receiveMessage(driver, UINT64_MAX)) {
     const auto request = abi::decode<abi::Request>(*message);
     if (!request)
       return reportFailure("the driver's request is damaged");
@@ -150,7 +151,7 @@ int runWorker(Arguments arguments) {
     // An idle worker holds no folder, and the output of a job that ended well explains nothing.
     if (chdir("/") == 0 && ftruncate(STDERR_FILENO, 0) == 0)
       lseek(STDERR_FILENO, 0, SEEK_SET);
-    if (!abi::sendMessage(driverSocket, reply))
+    if (!abi::sendMessage(driver, reply))
       break;
   }
   return exitSuccess;

@@ -7,7 +7,7 @@ function(add_driver target name vendors)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   add_library(${target} SHARED ${sources})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINK_DEPENDS ${exports})
-  target_link_libraries(${target} PRIVATE lanewise_jit lanewise_abi PkgConfig::HWLOC Threads::Threads)
+  target_link_libraries(${target} PRIVATE lanewise_jit lanewise_abi Threads::Threads)
   # The loader exports the same names, so the driver's own calls must bind within it. Its threads
   # outlive dlclose(), so its code has to as well.
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports}
@@ -22,7 +22,7 @@ add_driver(lanewise_driver lanewise vendors)
 # and ORC code, and are compiled in two pieces, which takes a fraction of the time.
 if(BUILD_TESTING)
   file(GLOB jit_sources CONFIGURE_DEPENDS jit/*.cpp)
-  list(FILTER jit_sources EXCLUDE REGEX "/code_library.cpp$")
+  list(FILTER jit_sources EXCLUDE REGEX "/code_(library|memory).cpp$")
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP runtime)
   set_source_files_properties(${jit_sources} PROPERTIES UNITY_GROUP jit)
   # Clang's check of indirect calls reads a marker that generated kernels don't have.

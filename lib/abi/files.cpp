@@ -15,7 +15,8 @@ namespace lanewise::abi {
 namespace {
 
 /// Calls `step`, which doesn't block, with the count of bytes moved so far until that is `size`.
-bool transfer(int socket, short readiness, size_t size, Deadline deadline, auto step) {
+bool transfer(const Descriptor& socket, short readiness, size_t size, Deadline deadline,
+              auto step) {
   for (size_t done = 0; done < size;) {
     const ssize_t count = step(done);
     if (count > 0) {
@@ -28,22 +29,27 @@ bool transfer(int socket, short readiness, size_t size, Deadline deadline, auto 
         std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now()).count();
     if (left <= 0)
       return false;
-    pollfd request{socket, readiness, 0};
-    poll(&request, 1, std::min<int64_t>(left, INT_MAX));
+    // Nothing would wake us if the host gave the number to another file meanwhile.
+    constexpr int64_t longestSleep = 200;
+    pollfd request{socket.get(), readiness, 0};
+    poll(&request, 1,
+         socket.isKept() ? std::min(left, longestSleep) : std::min<int64_t>(left, INT_MAX));
   }
   return true;
 }
 
-bool sendAll(int socket, std::string_view bytes, Deadline deadline) {
+bool sendAll(const Descriptor& socket, std::string_view bytes, Deadline deadline) {
   return transfer(socket, POLLOUT, bytes.size(), deadline, [&](size_t done) {
-    return send(socket, bytes.data() + done, bytes.size() - done, MSG_NOSIGNAL | MSG_DONTWAIT);
+    return send(socket.get(), bytes.data() + done, bytes.size() - done,
+                MSG_NOSIGNAL | MSG_DONTWAIT);
   });
 }
 
-std::optional<std::string> receiveAll(int socket, size_t size, Deadline deadline) {
+std::optional<std::string> receiveAll(const Descriptor& socket, size_t size, Deadline deadline) {
   std::string bytes(size, '\0');
-  if (!transfer(socket, POLLIN, size, deadline,
-                [&](size_t done) { return recv(socket, &bytes[done], size - done, MSG_DONTWAIT); }))
+  if (!transfer(socket, POLLIN, size, deadline, [&](size_t done) {
+        return recv(socket.get(), &bytes[done], size - done, MSG_DONTWAIT);
+      }))
     return std::nullopt;
   return bytes;
 }
@@ -52,9 +58,27 @@ std::optional<std::string> receiveAll(int socket, size_t size, Deadline deadline
 
 Descriptor::~Descriptor() {
   const int error = errno;
-  if (number_ >= 0)
-    close(number_);
+  if (const int number = get(); number >= 0)
+    close(number);
   errno = error;
+}
+
+Descriptor Descriptor::kept() && {
+  if (number_ >= 0 && number_ <= STDERR_FILENO)
+    *this = Descriptor(fcntl(number_, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  if (number_ >= 0)
+    file_ = fileOf(number_);
+  return std::move(*this);
+}
+
+int Descriptor::get() const {
+  return !file_ || fileOf(number_) == file_ ? number_ : -1;
+}
+
+std::optional<Descriptor::File> Descriptor::fileOf(int number) {
+  struct stat status{};
+  return fstat(number, &status) == 0 ? std::optional(File(status.st_dev, status.st_ino))
+                                     : std::nullopt;
 }
 
 std::optional<std::string> readFile(const Descriptor& file) {
@@ -90,12 +114,13 @@ std::string fileStamp(const std::string& path) {
       std::array<int64_t, 3>{status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec});
 }
 
-bool sendMessage(int socket, std::string_view message, Deadline deadline) {
+bool sendMessage(const Descriptor& socket, std::string_view message, Deadline deadline) {
   return sendAll(socket, encode(uint64_t{message.size()}), deadline) &&
          sendAll(socket, message, deadline);
 }
 
-std::optional<std::string> receiveMessage(int socket, uint64_t maxBytes, Deadline deadline) {
+std::optional<std::string> receiveMessage(const Descriptor& socket, uint64_t maxBytes,
+                                          Deadline deadline) {
   const auto header = receiveAll(socket, sizeof(uint64_t), deadline);
   const auto size = header ? decode<uint64_t>(*header) : std::nullopt;
   if (!size || *size > maxBytes)

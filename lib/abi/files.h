@@ -13,18 +13,31 @@ namespace lanewise::abi {
 class Descriptor {
 public:
   explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor(Descriptor&& other) noexcept
+      : number_(std::exchange(other.number_, -1)), file_(other.file_) {}
   Descriptor& operator=(Descriptor other) noexcept {
     std::swap(number_, other.number_);
+    std::swap(file_, other.file_);
     return *this;
   }
   ~Descriptor();
 
-  int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
+  /// For a descriptor that stays open in the host's process. It moves above the standard streams,
+  /// whose numbers a host may use after closing them. A host may also close it, as daemons do, and
+  /// open a file of its own with the same number: from then on this object holds nothing.
+  Descriptor kept() &&;
+  bool isKept() const { return file_.has_value(); }
+
+  int get() const;
+  explicit operator bool() const { return get() >= 0; }
 
 private:
+  /// The device and the inode.
+  using File = std::pair<uint64_t, uint64_t>;
+  static std::optional<File> fileOf(int number);
+
   int number_;
+  std::optional<File> file_;
 };
 
 /// All of a regular file. For anything else, nothing, with errno set.
@@ -37,8 +50,9 @@ std::string fileStamp(const std::string& path);
 using Deadline = std::chrono::steady_clock::time_point;
 
 /// These fail once the peer has gone or the deadline has passed.
-bool sendMessage(int socket, std::string_view message, Deadline deadline = Deadline::max());
-std::optional<std::string> receiveMessage(int socket, uint64_t maxBytes,
+bool sendMessage(const Descriptor& socket, std::string_view message,
+                 Deadline deadline = Deadline::max());
+std::optional<std::string> receiveMessage(const Descriptor& socket, uint64_t maxBytes,
                                           Deadline deadline = Deadline::max());
 
 } // namespace lanewise::abi

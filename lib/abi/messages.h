@@ -44,13 +44,24 @@ struct KernelJob {
   bool optimize = true;
   KernelInfo kernel;
   Specialization specialization;
-  bool checkBounds = false;
+  CodeOptions options;
+  /// Asks for the code that takes the least of the compiler, and says why.
+  std::string obstacle;
+
+  /// Whether a failure of this job leaves a plainer one to try. A check of the compiler wants to
+  /// see the failure.
+  bool mayFallBack() const { return obstacle.empty() && optimize && !options.checkCompiler; }
+  void fallBack(const std::string& failure) { obstacle = "vectorising failed: " + failure; }
 };
 
 struct KernelCode {
   std::string object;
   std::string entryName;
   CodeInfo info;
+  /// The form that the code has, in words.
+  std::string summary;
+  /// With CodeOptions::checkCompiler: the passes and the kinds of access that made the code.
+  std::string transformations;
 };
 
 /// A probe asks whether SPV_KHR_bfloat16 works. It has no job, and its status is the answer.
@@ -102,9 +113,17 @@ inline auto fields(Specialization& specialization) {
   auto& [extent, separateBuffers] = specialization;
   return std::tie(extent, separateBuffers);
 }
+inline auto fields(ForcedForm& form) {
+  auto& [width, rows, along, general, transposes, refills, cascades] = form;
+  return std::tie(width, rows, along, general, transposes, refills, cascades);
+}
+inline auto fields(CodeOptions& options) {
+  auto& [checkBounds, checkCompiler, form] = options;
+  return std::tie(checkBounds, checkCompiler, form);
+}
 inline auto fields(CodeInfo& info) {
-  auto& [fixedScratchBytes, itemScratchBytes, step, laneDimension, transposes, usesGroups] = info;
-  return std::tie(fixedScratchBytes, itemScratchBytes, step, laneDimension, transposes, usesGroups);
+  auto& [fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits] = info;
+  return std::tie(fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits);
 }
 inline auto fields(ArgumentInfo& info) {
   return std::tie(info.kind, info.offset, info.size, info.imageType, info.access,
@@ -126,10 +145,11 @@ inline auto fields(BuiltProgram& program) {
   return std::tie(program.binary, program.executable);
 }
 inline auto fields(KernelJob& job) {
-  return std::tie(job.bitcode, job.optimize, job.kernel, job.specialization, job.checkBounds);
+  return std::tie(job.bitcode, job.optimize, job.kernel, job.specialization, job.options,
+                  job.obstacle);
 }
 inline auto fields(KernelCode& code) {
-  return std::tie(code.object, code.entryName, code.info);
+  return std::tie(code.object, code.entryName, code.info, code.summary, code.transformations);
 }
 inline auto fields(Request& request) {
   return std::tie(request.kind, request.job, request.cpu, request.disabled, request.directory);

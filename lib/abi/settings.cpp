@@ -27,9 +27,45 @@ bool parseText(Settings& settings, const std::string& text) {
   return true;
 }
 
+std::vector<std::string> splitList(const std::string& text) {
+  std::vector<std::string> words;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find_first_of(", ", start), text.size());
+    if (end > start)
+      words.push_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return words;
+}
+
 bool parseCheck(Settings& settings, const std::string& text) {
-  settings.checkBounds = text == "bounds";
-  return settings.checkBounds || text.empty();
+  std::vector<std::string> words = splitList(text);
+  CodeOptions code = settings.code;
+  code.checkBounds = std::erase(words, "bounds") != 0;
+  code.checkCompiler = std::erase(words, "compiler") != 0;
+  if (words.empty())
+    settings.code = code;
+  return words.empty();
+}
+
+bool parseForm(Settings& settings, const std::string& text) {
+  std::vector<std::string> words = splitList(text);
+  auto take = [&](const std::string& word) { return std::erase(words, word) != 0; };
+  ForcedForm form{.general = take("general"),
+                  .transposes = take("transposes"),
+                  .refills = take("refills"),
+                  .cascades = take("cascades")};
+  for (uint32_t number = 1; number <= 64; ++number) {
+    if (take("width=" + std::to_string(number)))
+      form.width = number;
+    if (number <= 8 && take("rows=" + std::to_string(number)))
+      form.rows = number;
+    if (number <= 3 && take(std::string("along=") + "xyz"[number - 1]))
+      form.along = number;
+  }
+  if (words.empty())
+    settings.code.form = form;
+  return words.empty();
 }
 
 bool isOptionalFeature(std::string_view name) {
@@ -41,13 +77,7 @@ bool isOptionalFeature(std::string_view name) {
 }
 
 bool parseDisabled(Settings& settings, const std::string& text) {
-  std::vector<std::string> names;
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find_first_of(", ", start), text.size());
-    if (end > start)
-      names.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
+  std::vector<std::string> names = splitList(text);
   if (!std::ranges::all_of(names, isOptionalFeature))
     return false;
   settings.disabled = std::move(names);
@@ -60,7 +90,9 @@ constexpr SettingDescription table[] = {
     {"LANEWISE_LOG", "0", "0 or 1", parseNumber<&Settings::log, 0, 1>},
     {"LANEWISE_THREADS", "0", "a number up to 4096", parseNumber<&Settings::threads, 0, 4096>},
     {"LANEWISE_TRACE", "", "a file name", parseText<&Settings::trace>},
-    {"LANEWISE_CHECK", "", "bounds", parseCheck},
+    {"LANEWISE_CHECK", "", "bounds, compiler or both", parseCheck},
+    {"LANEWISE_FORM", "",
+     "some of width=N, rows=N, along=x, general, transposes, refills and cascades", parseForm},
     {"LANEWISE_PERF_MAP", "0", "0 or 1", parseNumber<&Settings::perfMap, 0, 1>},
     {"LANEWISE_CPU", "", "an LLVM CPU name", parseText<&Settings::cpu>},
     {"LANEWISE_DISABLE", "", "names of optional extensions or features, separated by commas",

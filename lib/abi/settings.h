@@ -1,6 +1,8 @@
 // The environment variables that Lanewise reads. docs/settings.md describes them to users.
 #pragma once
 
+#include "abi/kernel_code.h"
+
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -20,8 +22,7 @@ struct Settings {
   std::string cpu;
   /// Names from the feature table.
   std::vector<std::string> disabled;
-  /// Check what kernels access through their buffer arguments.
-  bool checkBounds = false;
+  CodeOptions code;
   /// Tell perf the names of kernels.
   bool perfMap = false;
   /// 0 turns the disk cache off.

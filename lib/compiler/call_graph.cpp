@@ -2,8 +2,12 @@
 
 #include "compiler/primitives.h"
 
+#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
 
 using namespace llvm;
 
@@ -32,6 +36,27 @@ SmallVector<Function*> calleesFirst(const Function& root) {
       enter(definedCallee(*next++));
   }
   return order;
+}
+
+SetVector<Function*> recursiveFunctions(Module& module) {
+  SetVector<Function*> found;
+  const CallGraph graph(module);
+  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
+    for (const CallGraphNode* node : *component)
+      if (node->getFunction() && component.hasCycle())
+        found.insert(node->getFunction());
+  return found;
+}
+
+void deleteUnreachable(Module& module) {
+  ModuleAnalysisManager unused;
+  GlobalDCEPass().run(module, unused);
+}
+
+bool hasLoop(const Function& function) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  return !backEdges.empty();
 }
 
 uint64_t privateBytesOf(const Function& function) {

@@ -11,7 +11,6 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
-#include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -31,8 +30,7 @@ void keepOnly(Function& root) {
       object.setLinkage(&object == &root ? GlobalValue::ExternalLinkage
                                          : GlobalValue::InternalLinkage);
   }
-  ModuleAnalysisManager none;
-  GlobalDCEPass().run(module, none);
+  deleteUnreachable(module);
 }
 
 /// Inlines the calls in `function` that lead to code of the same kernel.
@@ -62,6 +60,7 @@ void describeForm(const Form& form, Report& report) {
 
 Function* compileResume(const KernelState& chunk) {
   KernelState state{chunk.target, chunk.optimizer, chunk.stragglers.resume, chunk.traits};
+  state.options = chunk.options;
   state.form = {.width = chunk.form.width, .masked = true, .smallRange = true};
   runStage(Stage::Bind, state);
   runStage(Stage::Vectorize, state);
@@ -91,6 +90,7 @@ CompiledForm compileForm(KernelState state, const Form& form, Function* general)
 void compileVariants(const KernelState& common, Module& module) {
   while (const std::optional<PendingVariant> variant = takePendingVariant(module)) {
     KernelState state{common.target, common.optimizer, variant->body};
+    state.options = common.options;
     state.form.width = variant->width;
     runStage(Stage::Vectorize, state);
     defineVariant(*variant->declaration, *state.function);
@@ -107,7 +107,7 @@ void runOnCallTree(Stage stage, KernelState state) {
 } // namespace
 
 Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& request,
-                                      const Target& target) {
+                                      const Target& target, Report& report) {
   Function* kernel = program.getFunction(request.kernelName);
   if (!kernel || kernel->isDeclaration() || kernel->arg_size() != request.argumentOffsets.size())
     return createStringError("the program has no kernel '" + request.kernelName +
@@ -115,23 +115,20 @@ Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& requ
   keepOnly(*kernel);
 
   Optimizer optimizer(target);
-  Report report;
-  KernelState state{target,
-                    optimizer,
-                    kernel,
-                    analyzeKernel(*kernel),
-                    request.argumentOffsets,
-                    request.optimize,
-                    request.explanation ? &report : nullptr};
+  KernelState state{
+      target,           optimizer, kernel,          analyzeKernel(*kernel), request.argumentOffsets,
+      request.optimize, &report,   request.options, request.obstacle};
+  // Sub-groups need lanes, so their plainest code is the unoptimised one.
+  state.optimize &= request.obstacle.empty() || !state.traits.usesSubGroups;
   runStage(Stage::Inline, state);
-  if (request.checkBounds)
+  if (request.options.checkBounds)
     runStage(Stage::Check, state);
   runOnCallTree(Stage::Scalar, state);
   runStage(Stage::Chunk, state);
 
   KernelState favoured = state;
   ValueToValueMapTy copies;
-  if (request.specialization.separateBuffers) {
+  if (request.specialization.separateBuffers && state.obstacle.empty()) {
     favoured.function = CloneFunction(state.function, copies);
     runStage(Stage::Separate, favoured);
   }
@@ -162,8 +159,6 @@ Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& requ
   raw_string_ostream stream(problems);
   if (verifyModule(program, &stream))
     return createStringError("internal error in kernel '" + request.kernelName + "': " + problems);
-  if (request.explanation)
-    *request.explanation = report.text();
   return entry.info;
 }
 

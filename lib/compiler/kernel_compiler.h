@@ -15,6 +15,7 @@ class Module;
 
 namespace lanewise::compiler {
 
+class Report;
 class Target;
 
 // Both functions take a built program: a module that Target::adopt() has seen, in which
@@ -39,15 +40,14 @@ struct KernelRequest {
   abi::Specialization specialization;
   /// False for -cl-opt-disable, which runs one work-item at a time.
   bool optimize = true;
-  /// For LANEWISE_CHECK=bounds. The code then needs Launch::bounds.
-  bool checkBounds = false;
-  /// If set, receives a report for the user on how the kernel was vectorised.
-  std::string* explanation = nullptr;
+  abi::CodeOptions options;
+  /// As in abi::KernelJob.
+  std::string obstacle;
 };
 
 /// Leaves in `program` only the entry, what it needs, and declarations of what it imports: runtime
 /// symbols, and those global variables that were declarations before. Then call Target::emit().
 llvm::Expected<abi::CodeInfo> compileKernel(llvm::Module& program, const KernelRequest& request,
-                                            const Target& target);
+                                            const Target& target, Report& report);
 
 } // namespace lanewise::compiler

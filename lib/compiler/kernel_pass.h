@@ -31,7 +31,7 @@ struct Layout {
   uint64_t paddedBytes() const { return llvm::alignTo(bytes, alignment); }
 };
 
-/// The code of a chunk, cut at its barriers. Region 0 starts the kernel.
+/// The code of a chunk, cut at its yields and barriers. Region 0 starts the kernel.
 struct Regions {
   /// What a region returns when the kernel has ended. It is larger than any region's number.
   static constexpr uint32_t finished = 0x7fffffff;
@@ -43,6 +43,8 @@ struct Regions {
   };
 
   llvm::SmallVector<Region> list;
+  /// Regions 1 to this follow a yield, and the rest a barrier.
+  uint32_t lastYield = 0;
   /// All chunks of a group provably go from region to region together.
   bool inStep = true;
   /// Values that all chunks of a group carry across a barrier alike.
@@ -64,6 +66,11 @@ struct KernelState {
   llvm::ArrayRef<uint64_t> argumentOffsets;
   bool optimize = true;
   Report* report = nullptr;
+  abi::CodeOptions options;
+  /// Why the kernel must run at width 1, or empty. With sub-groups it gets the general form alone.
+  std::string obstacle;
+  /// Some loop may wait for another work-item, perhaps of another group.
+  bool waits = false;
 
   Form form;
   /// The kernel's local variables, which follow the local arguments in scratch memory.
@@ -72,6 +79,8 @@ struct KernelState {
   Layout chunk;
   Regions regions;
   Stragglers stragglers;
+
+  void addObstacle(const char* reason) { obstacle = obstacle.empty() ? reason : obstacle; }
 };
 
 /// A snapshot of a function's instructions of one class, for a pass that replaces them.

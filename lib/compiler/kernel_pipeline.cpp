@@ -3,8 +3,13 @@
 #include "compiler/call_graph.h"
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
+#include "compiler/report.h"
 #include "compiler/vectorize/vector_passes.h"
 #include "compiler/workgroup/group_passes.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/StructuralHash.h>
+#include <llvm/IR/Verifier.h>
 
 using namespace llvm;
 
@@ -58,7 +63,8 @@ constexpr Step steps[] = {
     {Stage::Scalar, When::Optimizing, "simplifycfg<hoist-common-insts>"},
 
     {Stage::Chunk, When::Always, "create-chunk", createChunk},
-    {Stage::Chunk, When::Optimizing, "structure-control-flow", structureControlFlow},
+    {Stage::Chunk, When::Always, "structure-control-flow", structureControlFlow},
+    {Stage::Chunk, When::Always, "yield-in-waits", yieldInWaits},
     {Stage::Chunk, When::Optimizing, "outline-retry-loops", outlineRetryLoops},
     {Stage::Chunk, When::Optimizing, "separate-inductions", separateInductions},
 
@@ -90,6 +96,7 @@ constexpr Step steps[] = {
     // Versioning reorders blocks, which decides what comes after an effect.
     {Stage::Vectorize, When::Fast, "speculate", speculate},
     {Stage::Vectorize, When::Fast, "prefetch-grid-strides", prefetchGridStrides},
+    {Stage::Vectorize, When::Always, "park-lanes", parkLanes},
     {Stage::Vectorize, When::Always, "linearize", linearize},
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
     {Stage::Vectorize, When::Always, "widen", widen},
@@ -140,16 +147,56 @@ bool applies(When when, const KernelState& state) {
   }
 }
 
+void runStep(const Step& step, KernelState& state) {
+  if (step.run)
+    step.run(state);
+  else
+    state.optimizer.run(*state.function, step.name);
+}
+
+SmallVector<const Function*> functionsInHand(const KernelState& state) {
+  if (state.function)
+    return {state.function};
+  return map_to_vector(state.regions.list, [](const Regions::Region& each) -> const Function* {
+    return each.function;
+  });
+}
+
+/// Changes with the instructions, and with the number of marks on them.
+hash_code fingerprint(const KernelState& state) {
+  hash_code hash = 0;
+  SmallVector<std::pair<unsigned, MDNode*>> marks;
+  for (const Function* function : functionsInHand(state)) {
+    hash = hash_combine(hash, StructuralHash(*function, /*DetailedHash=*/true));
+    for (const Instruction& instruction : instructions(*function)) {
+      instruction.getAllMetadataOtherThanDebugLoc(marks);
+      hash = hash_combine(hash, instruction.isAtomic(), hash_combine_range(marks));
+    }
+  }
+  return hash;
+}
+
+void runChecked(const Step& step, KernelState& state) {
+  const bool notes = step.run && state.report;
+  const hash_code before = notes ? fingerprint(state) : hash_code(0);
+  runStep(step, state);
+  for (const Function* function : functionsInHand(state))
+    if (verifyFunction(*function, &errs()))
+      report_fatal_error("the pass " + step.name + " made invalid IR");
+  if (notes && fingerprint(state) != before)
+    state.report->transformed(step.name);
+}
+
 } // namespace
 
 void runStage(Stage stage, KernelState& state) {
   for (const Step& step : steps) {
     if (step.stage != stage || !applies(step.when, state))
       continue;
-    if (step.run)
-      step.run(state);
+    if (state.options.checkCompiler)
+      runChecked(step, state);
     else
-      state.optimizer.run(*state.function, step.name);
+      runStep(step, state);
   }
 }
 

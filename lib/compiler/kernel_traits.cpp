@@ -4,7 +4,6 @@
 #include "compiler/kernel_pass.h"
 #include "compiler/primitives.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -23,12 +22,6 @@ void notePrimitive(Primitive primitive, abi::KernelTraits& traits) {
   traits.usesGroups |= is_contained({Primitive::LocalId, Primitive::GroupId, Primitive::LocalSize,
                                      Primitive::LocalLinearId, Primitive::GroupScratch},
                                     primitive);
-}
-
-bool hasLoop(const Function& function) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
-  FindFunctionBackedges(function, backEdges);
-  return !backEdges.empty();
 }
 
 bool isLocalPointer(const Argument& argument) {

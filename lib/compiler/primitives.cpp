@@ -46,7 +46,9 @@ Primitive primitiveOf(const Function& function) {
       .Case("sub_group_lane", Primitive::SubGroupLane)
       .Case("lane", Primitive::Lane)
       .Case("barrier", Primitive::Barrier)
+      .Case("yield", Primitive::Yield)
       .Case("sub_group_barrier", Primitive::SubGroupBarrier)
+      .Case("converge", Primitive::Converge)
       .Case("ballot", Primitive::Ballot)
       .StartsWith("shuffle_", Primitive::Shuffle)
       .StartsWith("reduce_", Primitive::Reduce)
@@ -83,7 +85,8 @@ void describePrimitive(Function& declaration) {
     return;
   }
   declaration.setConvergent();
-  if (!is_contained({Primitive::Barrier, Primitive::SubGroupBarrier, Primitive::Append}, primitive))
+  if (!endsRegion(primitive) &&
+      !is_contained({Primitive::SubGroupBarrier, Primitive::Append}, primitive))
     declaration.setOnlyAccessesInaccessibleMemory();
 }
 
@@ -99,6 +102,10 @@ CallInst* createGlobalId(IRBuilderBase& builder, unsigned dimension) {
 
 CallInst* createBoundsRecord(IRBuilderBase& builder) {
   return createCall(builder, "__lw_bounds", builder.getPtrTy(), {});
+}
+
+CallInst* createYield(IRBuilderBase& builder) {
+  return createCall(builder, "__lw_yield", builder.getVoidTy(), {});
 }
 
 CallInst* createAny(IRBuilderBase& builder, Value* predicate) {

@@ -45,7 +45,11 @@ enum class Primitive {
   Lane,
   // Operations that involve other work-items.
   Barrier,
+  /// `void __lw_yield()`: lets the group's other work-items run for a while.
+  Yield,
   SubGroupBarrier,
+  /// `void __lw_converge()`: the whole sub-group gets here together. It orders no memory.
+  Converge,
   Ballot,
   Shuffle,
   Reduce,
@@ -77,6 +81,10 @@ inline bool takesDimension(Primitive primitive) {
 inline bool isQuery(Primitive primitive) {
   return primitive >= Primitive::GlobalId && primitive <= Primitive::Lane;
 }
+/// Whether other chunks of the group run before the call returns.
+inline bool endsRegion(Primitive primitive) {
+  return primitive == Primitive::Barrier || primitive == Primitive::Yield;
+}
 inline bool isSubGroupOperation(Primitive primitive) {
   return primitive >= Primitive::SubGroupBarrier && primitive <= Primitive::Scan;
 }
@@ -87,6 +95,7 @@ void describePrimitive(llvm::Function& declaration);
 llvm::CallInst* createLane(llvm::IRBuilderBase& builder, unsigned width);
 llvm::CallInst* createGlobalId(llvm::IRBuilderBase& builder, unsigned dimension);
 llvm::CallInst* createBoundsRecord(llvm::IRBuilderBase& builder);
+llvm::CallInst* createYield(llvm::IRBuilderBase& builder);
 llvm::CallInst* createAny(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createSurely(llvm::IRBuilderBase& builder, llvm::Value* predicate);
 llvm::CallInst* createRequire(llvm::IRBuilderBase& builder, llvm::Value* predicate);

@@ -1,5 +1,6 @@
 #include "compiler/report.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instruction.h>
 
@@ -8,7 +9,7 @@ using namespace llvm;
 namespace lanewise::compiler {
 
 void Report::summary(const Twine& text) {
-  summary_ += ("  " + text + "\n").str();
+  summary_.push_back(text.str());
 }
 
 void Report::remark(const Instruction& instruction, const Twine& text) {
@@ -18,8 +19,18 @@ void Report::remark(const Instruction& instruction, const Twine& text) {
               text.str()}];
 }
 
+std::string Report::summary() const {
+  return join(summary_, "; ");
+}
+
+std::string Report::transformations() const {
+  return join(transformations_, " ");
+}
+
 std::string Report::text() const {
-  std::string result = summary_;
+  std::string result;
+  for (const std::string& line : summary_)
+    result += "  " + line + "\n";
   for (const auto& [key, count] : remarks_) {
     const auto& [file, line, text] = key;
     result += "  ";

@@ -4,7 +4,9 @@
 #include <llvm/ADT/Twine.h>
 
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace llvm {
 class Instruction;
@@ -19,11 +21,19 @@ public:
   /// Adds a remark on the line of the user's source that `instruction` came from.
   void remark(const llvm::Instruction& instruction, const llvm::Twine& text);
 
+  /// Notes that a pass, or one of its ways, has had a part in the code.
+  void transformed(llvm::StringRef name) { transformations_.insert(name.str()); }
+
+  /// The summary alone, on one line.
+  std::string summary() const;
+  /// The names, separated by spaces.
+  std::string transformations() const;
   /// The summary, then the remarks in source order, each with its count.
   std::string text() const;
 
 private:
-  std::string summary_;
+  std::vector<std::string> summary_;
+  std::set<std::string> transformations_;
   std::map<std::tuple<std::string, unsigned, std::string>, unsigned> remarks_;
 };
 

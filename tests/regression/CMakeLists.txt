@@ -5,7 +5,7 @@
 function(add_regression_test name target)
   add_test(NAME regression/${name} COMMAND ${target})
   set(environment OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors
-                  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache ${ARGN})
+                  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache LANEWISE_CHECK=compiler ${ARGN})
   set_tests_properties(regression/${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
 endfunction()
 

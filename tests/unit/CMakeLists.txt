@@ -48,4 +48,4 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 add_unit_test(exec exec.cpp $<FILTER:$<TARGET_OBJECTS:lanewise_driver>,INCLUDE,/CL/.*/exec/>)
-target_link_libraries(unit_exec PRIVATE lanewise_abi PkgConfig::HWLOC)
+target_link_libraries(unit_exec PRIVATE lanewise_abi)

@@ -3,6 +3,10 @@
 #include "CL/core/queue.h"
 #include "CL/core/trace.h"
 
+#include <cstdlib>
+#include <optional>
+#include <thread>
+
 namespace lanewise::core {
 
 struct Event::Listener {
@@ -22,12 +26,22 @@ public:
 
   void start() {
     const std::lock_guard lock(mutex_);
-    if (!started_)
-      exec::startThread("lanewise-events", [this] { serve(); });
+    if (started_)
+      return;
+    exec::startThread("lanewise-events", [this] { serve(); });
     started_ = true;
+    std::atexit([] { exec::perProcess<CallbackThread>().drain(); });
   }
 
+  /// While this lives, callbacks may be about to be posted, and an exit waits for them.
+  struct Announcement {
+    Announcement() { ++exec::perProcess<CallbackThread>().owed_; }
+    Announcement(const Announcement&) = delete;
+    ~Announcement() { --exec::perProcess<CallbackThread>().owed_; }
+  };
+
   void post(Listener* listener) {
+    ++owed_;
     listener->next = nullptr;
     const std::lock_guard lock(mutex_);
     *std::exchange(end_, &listener->next) = listener;
@@ -35,7 +49,20 @@ public:
   }
 
 private:
+  /// Waits for the callbacks that are due. One that blocks, perhaps on a lock that the exiting
+  /// thread holds, must not keep the process alive.
+  void drain() const {
+    using namespace std::chrono_literals;
+    uint64_t seen = returned_;
+    for (auto deadline = exec::now() + 5s; owed_ != 0 && !isServer_ && exec::now() < deadline;) {
+      std::this_thread::sleep_for(100us);
+      if (std::exchange(seen, returned_) != returned_)
+        deadline = exec::now() + 5s;
+    }
+  }
+
   void serve() {
+    isServer_ = true;
     for (;;) {
       posted_.sleep();
       std::unique_lock lock(mutex_);
@@ -50,6 +77,8 @@ private:
         } catch (const std::exception&) {
           reportException(&listener->event->context(), "an event callback");
         }
+        ++returned_;
+        --owed_;
       }
     }
   }
@@ -57,6 +86,9 @@ private:
   exec::Mutex mutex_;
   exec::Flag posted_;
   bool started_ = false;
+  std::atomic<uint64_t> owed_ = 0;
+  std::atomic<uint64_t> returned_ = 0;
+  static inline thread_local bool isServer_ = false;
   Listener* first_ = nullptr;
   Listener** end_ = &first_;
 };
@@ -125,6 +157,9 @@ void Event::setRunning() {
 }
 
 void Event::end(cl_int status, ReadyList& ready) {
+  std::optional<CallbackThread::Announcement> announcement;
+  if (listeners_)
+    announcement.emplace();
   status_.store(status, std::memory_order_release);
   for (const auto& [command, explicitly] : dependents_) {
     command->dependencyFailed_ |= explicitly && status < 0;
@@ -178,7 +213,8 @@ exec::Task* Command::run(exec::Runner& runner) noexcept {
     }
     if (timed) {
       times_.ended = exec::now().count();
-      trace::record("command", name(), times_.started, times_.ended);
+      if (trace::enabled())
+        trace::record("command", name(), times_.started, times_.ended, details());
     }
   }
   discard();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "CL/core/context.h"
+#include "CL/core/trace.h"
 #include "CL/exec/pool.h"
 
 #include <optional>
@@ -108,6 +109,8 @@ protected:
   virtual void discard() noexcept = 0;
   /// What the timeline and messages call the command.
   virtual std::string_view name() const;
+  /// What else the timeline says of it.
+  virtual std::vector<trace::Detail> details() const { return {}; }
 
 private:
   friend class Event;

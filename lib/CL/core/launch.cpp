@@ -32,13 +32,13 @@ public:
     if (range.isEmpty())
       return;
 
-    if (abi::settings().checkBounds) {
+    if (abi::settings().code.checkBounds) {
       bounds_ = std::make_unique<BoundsReport>(kernel, *arguments_);
       launch_.bounds = bounds_->record();
     }
     const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
     const jit::Variant& variant = code.kernel->variantFor(launch_);
-    entry_ = variant.entry;
+    variant_ = &variant;
     tiles_ = abi::planTiles(variant.code, launch_, device.computeUnits());
     scratchBytes_ = abi::scratchBytes(variant.code, launch_);
     require(scratchBytes_ <= maxAllocationBytes(), CL_OUT_OF_RESOURCES, "a work-group of kernel '",
@@ -60,9 +60,19 @@ private:
     std::byte* const aligned =
         room.data() + -reinterpret_cast<uintptr_t>(room.data()) % abi::maxAlignment;
     std::copy_n(block.data(), block.size(), aligned);
-    runner.forEach(tiles_, scratchBytes_, [&](void* scratch, uint64_t first, uint64_t last) {
-      entry_(aligned, &launch_, scratch, first, last);
-    });
+    if (variant_ && variant_->code.waits) {
+      // Each thread that comes takes the earliest tile that nobody has started.
+      std::atomic<uint64_t> next = 0;
+      runner.forEach(std::min<uint64_t>(tiles_, origin.placement->threads), scratchBytes_,
+                     [&](void* scratch, uint64_t, uint64_t) {
+                       for (uint64_t tile = 0; (tile = next++) < tiles_;)
+                         variant_->entry(aligned, &launch_, scratch, tile, tile + 1);
+                     });
+    } else {
+      runner.forEach(tiles_, scratchBytes_, [&](void* scratch, uint64_t first, uint64_t last) {
+        variant_->entry(aligned, &launch_, scratch, first, last);
+      });
+    }
     if (output)
       output->flush();
     if (bounds_)
@@ -77,9 +87,19 @@ private:
 
   std::string_view name() const override { return info_->name; }
 
+  std::vector<trace::Detail> details() const override {
+    if (!variant_)
+      return {};
+    std::vector<trace::Detail> list{{"variant", variant_->name}, {"form", variant_->summary}};
+    if (!variant_->transformations.empty())
+      list.emplace_back("transformations", variant_->transformations);
+    return list;
+  }
+
   std::shared_ptr<jit::Program> program_;
   const abi::KernelInfo* info_;
-  abi::KernelEntry entry_ = nullptr;
+  /// Null for an empty range.
+  const jit::Variant* variant_ = nullptr;
   abi::Launch launch_;
   uint64_t tiles_ = 0;
   uint64_t scratchBytes_ = 0;

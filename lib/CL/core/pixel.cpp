@@ -37,10 +37,18 @@ size_t channelBytes(cl_channel_type type) {
   }
 }
 
-/// Rounds to the nearest integer, ties to even, whatever rounding mode the caller has set.
+/// To the nearest multiple of `unit`, ties to even, whatever rounding mode the caller has set.
+double roundTo(double value, double unit) {
+  return value - std::remainder(value, unit);
+}
+
+/// As write_imagef() does: the product is a float, which is then rounded to an integer.
 int32_t normalize(float value, float lowest, float scale) {
-  const double scaled = double{std::isnan(value) ? 0 : std::clamp(value, lowest, 1.0F)} * scale;
-  return static_cast<int32_t>(scaled - std::remainder(scaled, 1.0));
+  const double exact = double{std::isnan(value) ? 0 : std::clamp(value, lowest, 1.0F)} * scale;
+  int exponent = 0;
+  std::frexp(exact, &exponent);
+  const double lastPlace = std::ldexp(1, exponent - std::numeric_limits<float>::digits);
+  return static_cast<int32_t>(roundTo(roundTo(exact, lastPlace), 1));
 }
 
 /// `bits` holds a float, an int or a uint, as the type demands. So do the result's low bytes.

@@ -1,6 +1,7 @@
 #include "CL/core/trace.h"
 
 #include "CL/exec/sync.h"
+#include "abi/files.h"
 #include "abi/settings.h"
 
 #include <CL/cl_ext.h>
@@ -10,8 +11,10 @@
 
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <mutex>
 #include <string>
+#include <utility>
 
 namespace lanewise::core {
 namespace {
@@ -21,38 +24,20 @@ namespace {
 class TraceFile {
 public:
   TraceFile() {
-    const std::string& path = abi::settings().trace;
-    // The low descriptors are left to a host that has closed its standard streams.
-    const int opened = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    file_ = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, 3);
-    if (file_ < 0)
-      std::fprintf(stderr, "lanewise: LANEWISE_TRACE: cannot write %s: %s\n", path.c_str(),
+    if (!open())
+      std::fprintf(stderr, "lanewise: LANEWISE_TRACE: cannot write %s: %s\n", path_.c_str(),
                    std::strerror(errno));
-    if (opened >= 0)
-      close(opened);
-    if (file_ < 0)
-      return;
-    lock(writingByte, F_WRLCK, F_OFD_SETLKW);
-    if (lock(inUseByte, F_WRLCK, F_OFD_SETLK) && ftruncate(file_, 0) == 0)
-      put("[\n]\n", 0);
-    lock(inUseByte, F_RDLCK, F_OFD_SETLK);
-    lock(writingByte, F_UNLCK, F_OFD_SETLK);
-  }
-  TraceFile(const TraceFile&) = delete;
-  TraceFile& operator=(const TraceFile&) = delete;
-  ~TraceFile() {
-    if (file_ >= 0)
-      close(file_);
   }
 
   void append(const std::string& entry) {
-    if (file_ < 0)
-      return;
     const std::string text = ",\n" + entry + "\n]\n";
     const std::lock_guard guard(mutex_);
+    // The host may have closed it.
+    if (!file_ && !(wasOpen_ && open()))
+      return;
     lock(writingByte, F_WRLCK, F_OFD_SETLKW);
     // The entry takes the place of the closing "\n]\n".
-    if (const off_t end = lseek(file_, 0, SEEK_END) - 3; end > 0)
+    if (const off_t end = lseek(file_.get(), 0, SEEK_END) - 3; end > 0)
       put(std::string_view(text).substr(end == 1 ? 1 : 0), end);
     lock(writingByte, F_UNLCK, F_OFD_SETLK);
   }
@@ -61,20 +46,37 @@ private:
   static constexpr off_t writingByte = 0;
   static constexpr off_t inUseByte = 1;
 
+  bool open() {
+    file_ = abi::Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)).kept();
+    if (!file_)
+      return false;
+    lock(writingByte, F_WRLCK, F_OFD_SETLKW);
+    if (!std::exchange(wasOpen_, true) && lock(inUseByte, F_WRLCK, F_OFD_SETLK) &&
+        ftruncate(file_.get(), 0) == 0)
+      put("[\n]\n", 0);
+    lock(inUseByte, F_RDLCK, F_OFD_SETLK);
+    lock(writingByte, F_UNLCK, F_OFD_SETLK);
+    return true;
+  }
+
   bool lock(off_t byte, short type, int command) const {
     struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-    return fcntl(file_, command, &range) == 0;
+    return fcntl(file_.get(), command, &range) == 0;
   }
 
   void put(std::string_view text, off_t offset) const {
-    [[maybe_unused]] const ssize_t written = pwrite(file_, text.data(), text.size(), offset);
+    [[maybe_unused]] const ssize_t written = pwrite(file_.get(), text.data(), text.size(), offset);
   }
 
-  int file_;
+  std::error_code ignored_;
+  /// Absolute, since the host may change its directory.
+  std::filesystem::path path_ = std::filesystem::absolute(abi::settings().trace, ignored_);
+  abi::Descriptor file_;
+  bool wasOpen_ = false;
   exec::Mutex mutex_;
 };
 
-std::string quoted(std::string_view text) {
+std::string inQuotes(std::string_view text) {
   std::string result = "\"";
   for (const char letter : text) {
     if (letter == '"' || letter == '\\')
@@ -139,14 +141,19 @@ bool enabled() {
   return wanted;
 }
 
-void record(const char* category, std::string_view name, uint64_t begin, uint64_t end) noexcept {
+void record(const char* category, std::string_view name, uint64_t begin, uint64_t end,
+            std::span<const Detail> details) noexcept {
   if (!enabled())
     return;
   try {
+    std::string arguments;
+    for (const auto& [key, value] : details)
+      arguments += (arguments.empty() ? "" : ",") + inQuotes(key) + ":" + inQuotes(value);
     exec::perProcess<TraceFile>().append(
-        R"({"ph":"X","cat":)" + quoted(category) + R"(,"name":)" + quoted(name) + R"(,"ts":)" +
+        R"({"ph":"X","cat":)" + inQuotes(category) + R"(,"name":)" + inQuotes(name) + R"(,"ts":)" +
         microseconds(begin) + R"(,"dur":)" + microseconds(end - begin) + R"(,"pid":)" +
-        std::to_string(getpid()) + R"(,"tid":)" + std::to_string(gettid()) + "}");
+        std::to_string(getpid()) + R"(,"tid":)" + std::to_string(gettid()) + R"(,"args":{)" +
+        arguments + "}}");
   } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the timeline lacks one span.
   }
 }

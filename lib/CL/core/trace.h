@@ -4,6 +4,8 @@
 #include <CL/cl.h>
 
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace lanewise::core {
@@ -15,8 +17,12 @@ namespace trace {
 
 bool enabled();
 
+/// A key and a value that a viewer shows beside a span.
+using Detail = std::pair<std::string_view, std::string>;
+
 /// Adds a span to the calling thread's track, if tracing is on. Times are from exec::now().
-void record(const char* category, std::string_view name, uint64_t begin, uint64_t end) noexcept;
+void record(const char* category, std::string_view name, uint64_t begin, uint64_t end,
+            std::span<const Detail> details = {}) noexcept;
 
 /// Records its own lifetime, if that is at least `shortest` nanoseconds.
 class Span {

@@ -1,6 +1,7 @@
 #include "CL/exec/limits.h"
 
 #include "CL/exec/sync.h"
+#include "CL/exec/system_files.h"
 #include "abi/settings.h"
 
 #include <sched.h>
@@ -8,9 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-
-#include <sstream>
 #include <string>
 
 namespace lanewise::exec {
@@ -20,19 +18,6 @@ namespace fs = std::filesystem;
 
 /// Room for the 8192 CPUs that Linux supports.
 using CpuMask = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
-
-/// The start of a small file, or nothing if it can't be read.
-std::istringstream contents(const fs::path& path) {
-  std::array<char, 8192> text;
-  size_t size = 0;
-  if (FILE* file = std::fopen(path.c_str(), "re")) {
-    size = std::fread(text.data(), 1, text.size(), file);
-    std::fclose(file);
-  }
-  std::istringstream stream(std::string(text.data(), size));
-  stream.imbue(std::locale::classic());
-  return stream;
-}
 
 // "No limit" is written as "max" or -1, and neither gets past these two.
 void applyQuota(CgroupLimits& limits, std::istream&& quotaText, std::istream* periodText) {

@@ -1,87 +1,97 @@
+// This reads Linux's own files. hwloc would load its plugins, and with them X11 and another OpenCL
+// loader, into the host, and only a change to the host's environment stops that.
 #include "CL/exec/topology.h"
 
 #include "CL/exec/cpu.h"
-
-#include <hwloc.h>
-#include <unistd.h>
+#include "CL/exec/system_files.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <memory>
-#include <stdexcept>
+#include <set>
 #include <string>
 
 namespace lanewise::exec {
 namespace {
 
-using Handle = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+namespace fs = std::filesystem;
 
-/// hwloc's plugins would pull X11 and libOpenCL into the host, and only an environment variable
-/// turns them off. setenv() could free the table under another thread's getenv(), so this lends a
-/// copy, which stays allocated for the same reason.
-Handle initWithoutPlugins() {
-  static auto* const lent = new std::vector<char*>{const_cast<char*>("HWLOC_PLUGINS_PATH=")};
-  char** const original = environ;
-  for (char** entry = original; entry && *entry; ++entry)
-    lent->push_back(*entry);
-  lent->push_back(nullptr);
-  environ = lent->data();
-  hwloc_topology_t topology = nullptr;
-  const int status = hwloc_topology_init(&topology);
-  environ = original;
-  if (status != 0)
-    throw std::bad_alloc();
-  return {topology, hwloc_topology_destroy};
+/// Those of `usable`, which is sorted, that are in a list such as "0-3,8".
+CpuList readCpus(const fs::path& file, const CpuList& usable) {
+  CpuList cpus;
+  std::istringstream list = contents(file);
+  for (unsigned first = 0; list >> first; list.ignore()) {
+    unsigned last = first;
+    if (list.peek() == '-')
+      list.ignore() >> last;
+    cpus.insert(cpus.end(), std::ranges::lower_bound(usable, first),
+                std::ranges::upper_bound(usable, std::max(first, last)));
+  }
+  return cpus;
 }
 
-/// hwloc has no clock rate on machines without frequency scaling, such as virtual ones.
-unsigned readMegahertz() {
-  unsigned megahertz = 0;
-  if (FILE* file = std::fopen("/proc/cpuinfo", "re")) {
-    std::array<char, 256> line{};
-    while (megahertz == 0 && std::fgets(line.data(), line.size(), file))
-      if (const std::string_view text = line.data(); text.starts_with("cpu MHz"))
-        megahertz = std::strtoul(&line[text.find(':') + 1], nullptr, 10);
-    std::fclose(file);
-  }
-  return megahertz;
+template <typename T>
+T readValue(const fs::path& file) {
+  T value{};
+  contents(file) >> value;
+  return value;
 }
 
-Topology load() {
-  const Handle handle = initWithoutPlugins();
-  // The x86 back end would move the calling thread from CPU to CPU.
-  hwloc_topology_set_flags(handle.get(), HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
-  if (hwloc_topology_load(handle.get()) != 0)
-    throw std::runtime_error("hwloc cannot read the machine's topology");
+/// The entries of `folder` whose names start with `prefix`.
+std::set<fs::path> entriesOf(const fs::path& folder, std::string_view prefix) {
+  std::set<fs::path> found;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error))
+    if (entry->path().filename().native().starts_with(prefix))
+      found.insert(entry->path());
+  return found;
+}
 
-  Topology result{.cacheLineBytes = cacheLineBytes, .megahertz = readMegahertz()};
-  constexpr std::array<hwloc_obj_type_t, domainCount> types{HWLOC_OBJ_NUMANODE, HWLOC_OBJ_L4CACHE,
-                                                            HWLOC_OBJ_L3CACHE, HWLOC_OBJ_L2CACHE,
-                                                            HWLOC_OBJ_L1CACHE};
-  for (size_t domain = 0; domain < domainCount; ++domain) {
-    hwloc_obj_t object = nullptr;
-    while ((object = hwloc_get_next_obj_by_type(handle.get(), types[domain], object))) {
-      CpuList cpus;
-      std::ranges::copy_if(limits().cpus, std::back_inserter(cpus),
-                           [&](unsigned cpu) { return hwloc_bitmap_isset(object->cpuset, cpu); });
-      // Memory nodes of different kinds can serve the same CPUs.
-      std::vector<CpuList>& sets = result.domains[domain];
-      if (cpus.empty() || std::ranges::count(sets, cpus) != 0)
-        continue;
-      sets.push_back(std::move(cpus));
-      if (hwloc_obj_type_is_cache(object->type) && result.lastCacheBytes == 0) {
-        result.lastCacheBytes = object->attr->cache.size;
-        result.cacheLineBytes = std::max(object->attr->cache.linesize, result.cacheLineBytes);
-      }
-    }
-  }
-  return result;
+unsigned readMegahertz(const fs::path& file) {
+  std::istringstream lines = contents(file);
+  for (std::string line; std::getline(lines, line);)
+    if (line.starts_with("cpu MHz"))
+      return std::strtoul(&line[line.find(':') + 1], nullptr, 10);
+  return 0;
 }
 
 } // namespace
 
+Topology readTopology(const fs::path& root, const CpuList& usable) {
+  Topology result{.cacheLineBytes = cacheLineBytes,
+                  .megahertz = readMegahertz(root / "proc/cpuinfo")};
+  std::array<std::set<CpuList>, domainCount> found;
+  const fs::path system = root / "sys/devices/system";
+  for (const fs::path& node : entriesOf(system / "node", "node"))
+    found[size_t(Domain::Numa)].insert(readCpus(node / "cpulist", usable));
+  // A kernel without NUMA lists no node.
+  if (found[size_t(Domain::Numa)].empty())
+    found[size_t(Domain::Numa)].insert(usable);
+
+  unsigned lastLevel = 0;
+  for (const unsigned cpu : usable) {
+    for (const fs::path& cache :
+         entriesOf(system / ("cpu/cpu" + std::to_string(cpu)) / "cache", "index")) {
+      const auto level = readValue<unsigned>(cache / "level");
+      if (level == 0 || level >= domainCount ||
+          readValue<std::string>(cache / "type") == "Instruction")
+        continue;
+      found[domainCount - level].insert(readCpus(cache / "shared_cpu_list", usable));
+      if (level <= lastLevel)
+        continue;
+      lastLevel = level;
+      result.lastCacheBytes = readValue<uint64_t>(cache / "size") << 10;
+      result.cacheLineBytes =
+          std::max(readValue<unsigned>(cache / "coherency_line_size"), result.cacheLineBytes);
+    }
+  }
+  for (size_t domain = 0; domain < domainCount; ++domain) {
+    found[domain].erase(CpuList());
+    result.domains[domain].assign(found[domain].begin(), found[domain].end());
+  }
+  return result;
+}
+
 const Topology& topology() {
-  static const auto* const result = new Topology(load());
+  static const auto* const result = new Topology(readTopology("/", limits().cpus));
   return *result;
 }
 

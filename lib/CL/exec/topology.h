@@ -1,4 +1,4 @@
-// The caches and memory nodes of the CPUs that this process may use, as hwloc sees them.
+// The caches and memory nodes of the CPUs that this process may use.
 #pragma once
 
 #include "CL/exec/limits.h"
@@ -20,7 +20,10 @@ struct Topology {
   unsigned megahertz = 0;
 };
 
-/// Loads the topology at the first call, which takes a millisecond or more.
+/// What the file system under `root` says of the CPUs in `usable`, which is sorted.
+Topology readTopology(const std::filesystem::path& root, const CpuList& usable);
+
+/// Reads this machine's at the first call.
 const Topology& topology();
 
 } // namespace lanewise::exec

@@ -1,5 +1,6 @@
 #include "CL/jit/code_library.h"
 
+#include "CL/jit/code_memory.h"
 #include "CL/jit/perf_map.h"
 #include "CL/jit/process_state.h"
 #include "CL/jit/program.h"
@@ -75,7 +76,7 @@ struct Session {
 
   std::mutex mutex;
   orc::ExecutionSession execution{cantFail(orc::SelfExecutorProcessControl::Create(
-      nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))};
+      nullptr, std::make_unique<orc::InPlaceTaskDispatcher>(), std::make_unique<CodeMemory>()))};
   orc::ObjectLinkingLayer linker{execution};
   orc::JITDylib& runtime = execution.createBareJITDylib("runtime");
   /// What ORC has reported on the side, which is where it names a missing symbol.

@@ -7,6 +7,8 @@
 #include "abi/settings.h"
 #include "abi/wire.h"
 
+#include <cstdio>
+
 namespace lanewise::jit {
 
 const Variant& CompiledKernel::variantFor(const abi::Launch& launch) {
@@ -53,22 +55,37 @@ void CompiledKernel::compileLater(const abi::Specialization& wanted) {
 }
 
 void CompiledKernel::fill(Slot& slot) {
+  abi::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization,
+                     abi::settings().code};
+  try {
+    slot.variant = generate(job);
+  } catch (const CompileError& failure) {
+    // Other variants have the first one to fall back on.
+    if (newest_ || !job.mayFallBack())
+      throw;
+    if (abi::settings().log)
+      std::fprintf(stderr, "lanewise: %s\n", failure.what());
+    job.fallBack("see LANEWISE_LOG=1, or `lanewise explain`");
+    slot.variant = generate(job);
+  }
+  slot.ready = true;
+  newest_ = &slot.variant;
+}
+
+Variant CompiledKernel::generate(const abi::KernelJob& job) {
   const std::string context = "can't compile kernel '" + info_.name + "': ";
-  const abi::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization,
-                           abi::settings().checkBounds};
   abi::Reply reply;
   try {
     reply = askCompiler(abi::JobKind::Kernel, abi::encode(job));
   } catch (const WorkerFailure& failure) {
     throw CompileError(context + failure.what());
   }
-  const auto code = abi::decode<abi::KernelCode>(reply.answer);
+  auto code = abi::decode<abi::KernelCode>(reply.answer);
   if (!code)
     throw CompileError(context + reply.log);
   void* entry = code_.library.link(code->object, code->entryName);
-  slot.variant = {reinterpret_cast<abi::KernelEntry>(entry), code->info};
-  slot.ready = true;
-  newest_ = &slot.variant;
+  return {reinterpret_cast<abi::KernelEntry>(entry), code->info, std::move(code->entryName),
+          std::move(code->summary), std::move(code->transformations)};
 }
 
 } // namespace lanewise::jit

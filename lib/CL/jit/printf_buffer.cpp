@@ -2,29 +2,48 @@
 
 #include "abi/features.h"
 
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <cstdio>
+#include <utility>
 
 namespace lanewise::jit {
+namespace {
 
-bool PrintfBuffer::append(std::string_view text) {
-  const std::lock_guard lock(mutex_);
-  const size_t room = abi::printfBufferBytes - text_.size();
-  text_ += text.substr(0, room);
-  return text.size() <= room;
+/// Not by fwrite(), which drops the rest if the host has made a full pipe non-blocking.
+void print(std::string_view text) {
+  flockfile(stdout);
+  std::fflush(stdout);
+  pollfd output{fileno(stdout), POLLOUT, 0};
+  while (!text.empty()) {
+    const ssize_t written = write(output.fd, text.data(), text.size());
+    if (written >= 0)
+      text.remove_prefix(written);
+    else if (errno == EAGAIN || errno == EINTR)
+      poll(&output, 1, -1);
+    else
+      break;
+  }
+  funlockfile(stdout);
 }
 
-bool PrintfBuffer::isFull() {
+} // namespace
+
+void PrintfBuffer::append(std::string_view text) {
   const std::lock_guard lock(mutex_);
-  return text_.size() == abi::printfBufferBytes;
+  if (text_.size() + text.size() > abi::printfBufferBytes) {
+    print(text_);
+    text_.clear();
+  }
+  text_ += text;
 }
 
 void PrintfBuffer::flush() {
   const std::lock_guard lock(mutex_);
-  if (text_.empty())
-    return;
-  std::fwrite(text_.data(), 1, text_.size(), stdout);
-  std::fflush(stdout);
-  std::string().swap(text_);
+  if (!text_.empty())
+    print(std::exchange(text_, {}));
 }
 
 } // namespace lanewise::jit

@@ -11,9 +11,9 @@ namespace lanewise::jit {
 /// KernelInfo::usesPrintf.
 class PrintfBuffer {
 public:
-  /// Keeps as much of `text` as fits in abi::printfBufferBytes. Returns whether all of it did.
-  bool append(std::string_view text);
-  bool isFull();
+  /// Adds the output of one call. What would no longer fit in abi::printfBufferBytes with it is
+  /// written out first.
+  void append(std::string_view text);
 
   /// Writes the output to stdout and forgets it. Call this before the launch's event completes.
   void flush();

@@ -75,7 +75,7 @@ public:
         wellFormed = false;
       }
     }
-    return wellFormed;
+    return wellFormed && !isFull();
   }
 
 private:

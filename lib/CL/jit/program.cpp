@@ -88,7 +88,7 @@ bool needsProbe(const abi::Source& source) {
 }
 
 BuildResult run(abi::BuildJob job) {
-  if (abi::settings().checkBounds)
+  if (abi::settings().code.checkBounds)
     job.options += " -gline-tables-only";
   const bool probe =
       needsProbe(job.source) || std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);

@@ -19,6 +19,10 @@ namespace lanewise::jit {
 struct Variant {
   abi::KernelEntry entry = nullptr;
   abi::CodeInfo code;
+  /// As in abi::KernelCode.
+  std::string name;
+  std::string summary;
+  std::string transformations;
 };
 
 /// Code generation failed. what() names the cause.

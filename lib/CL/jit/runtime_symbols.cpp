@@ -42,12 +42,13 @@ Integer modulus(Integer a, Integer b) {
 }
 
 int kernelPrintf(PrintfBuffer* buffer, const char* format, const uint64_t* words, uint64_t count) {
-  if (!buffer || !format || buffer->isFull())
+  if (!buffer || !format)
     return -1;
   try {
     std::string text;
     const bool wellFormed = formatPrintf(text, format, {words, count});
-    return buffer->append(text) && wellFormed ? 0 : -1;
+    buffer->append(text);
+    return wellFormed ? 0 : -1;
   } catch (const std::bad_alloc&) {
     return -1;
   }

@@ -10,11 +10,16 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
+#include <functional>
+#include <semaphore>
+#include <thread>
 
 // glibc's other name for clone(). The sanitizers intercept that one and mistake it for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
@@ -29,13 +34,18 @@ constexpr size_t longestExplanation = 4000;
                       std::generic_category().message(error));
 }
 
-/// Takes a new descriptor. A host that has closed a standard stream may still use its number.
-abi::Descriptor aboveStandardStreams(abi::Descriptor file) {
-  if (file && file.get() <= STDERR_FILENO)
-    file = abi::Descriptor(fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+abi::Descriptor keep(abi::Descriptor file) {
+  file = std::move(file).kept();
   if (!file)
     failToStart(errno);
   return file;
+}
+
+/// Whether orphans become this process's children, as they do for a container's first process.
+bool adoptsOrphans() {
+  int isSubreaper = 0;
+  prctl(PR_GET_CHILD_SUBREAPER, &isSubreaper);
+  return isSubreaper != 0 || getpid() == 1;
 }
 
 /// Starts the worker with nothing of the host's: no descriptors, signal state or terminal, and of
@@ -66,26 +76,43 @@ public:
     posix_spawn_file_actions_destroy(&actions_);
   }
 
-  /// A go-between starts the worker and ends, which leaves the worker an orphan. The go-between
-  /// shares our memory, so it is cheap however large the host is. It has no exit signal, so the
-  /// host's wait() doesn't report it.
-  pid_t run() {
-    std::vector<char> stack(256 << 10);
-    if (error_ == 0) {
+  /// A go-between starts the worker. It shares our memory, so it is cheap however large the host
+  /// is, and it has no exit signal, so the host's wait() doesn't report it. It then ends, which
+  /// leaves the worker an orphan. Where the host would adopt that, it lives as long as the worker
+  /// instead, and a thread waits for it.
+  static pid_t run(const std::shared_ptr<Spawn>& spawn) {
+    if (spawn->error_ == 0) {
       const SignalsBlocked blocked;
-      const pid_t goBetween =
-          __clone(startWorker, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, this);
-      if (goBetween < 0)
-        error_ = errno;
+      if (spawn->staysParent_)
+        startThread([spawn] { spawn->runGoBetween(); });
       else
-        waitpid(goBetween, nullptr, __WCLONE);
+        spawn->runGoBetween();
+      spawn->started_.acquire();
     }
-    if (error_ != 0)
-      failToStart(error_);
-    return worker_;
+    if (spawn->error_ != 0)
+      failToStart(spawn->error_);
+    return spawn->worker_;
   }
 
 private:
+  static void startThread(const std::function<void()>& body) {
+    try {
+      std::thread(body).detach();
+    } catch (const std::system_error& error) {
+      failToStart(error.code().value());
+    }
+  }
+
+  void runGoBetween() {
+    const pid_t goBetween =
+        __clone(startWorker, stack_.data() + stack_.size(), CLONE_VM | CLONE_VFORK, this);
+    if (goBetween < 0)
+      error_ = errno;
+    else
+      waitpid(goBetween, nullptr, __WCLONE);
+    started_.release();
+  }
+
   static int startWorker(void* context) {
     Spawn& spawn = *static_cast<Spawn*>(context);
     const char* arguments[] = {spawn.path_, abi::workerCommand, LANEWISE_VERSION,
@@ -94,9 +121,18 @@ private:
                            nullptr};
     spawn.error_ = posix_spawn(&spawn.worker_, spawn.path_, &spawn.actions_, &spawn.attributes_,
                                const_cast<char**>(arguments), environment);
+    if (spawn.error_ == 0 && spawn.staysParent_) {
+      // Its copies of the host's descriptors would keep their files open, and the worker alive.
+      closefrom(0);
+      spawn.started_.release();
+      syscall(SYS_wait4, spawn.worker_, nullptr, 0, nullptr);
+    }
     return 0;
   }
 
+  bool staysParent_ = adoptsOrphans();
+  std::vector<char> stack_ = std::vector<char>(256 << 10);
+  std::counting_semaphore<2> started_{0};
   const char* path_ = workerPath().c_str();
   std::string memoryCap_ = std::to_string(abi::settings().compilerMemoryBytes);
   std::string libraryPath_;
@@ -130,10 +166,10 @@ WorkerProcess::WorkerProcess() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     failToStart(errno);
   abi::Descriptor theirs(ends[1]);
-  socket_ = aboveStandardStreams(abi::Descriptor(ends[0]));
-  theirs = aboveStandardStreams(std::move(theirs));
-  output_ = aboveStandardStreams(abi::Descriptor(memfd_create("lanewise-worker", MFD_CLOEXEC)));
-  id_ = Spawn(theirs.get(), output_.get()).run();
+  socket_ = keep(abi::Descriptor(ends[0]));
+  theirs = keep(std::move(theirs));
+  output_ = keep(abi::Descriptor(memfd_create("lanewise-worker", MFD_CLOEXEC)));
+  id_ = Spawn::run(std::make_shared<Spawn>(theirs.get(), output_.get()));
 }
 
 bool WorkerProcess::isAlive() const {
@@ -146,15 +182,15 @@ std::string WorkerProcess::exchange(std::string_view request) {
   const auto deadline =
       abi::Deadline::clock::now() + std::chrono::seconds(settings.compilerSeconds);
   errno = 0;
-  if (abi::sendMessage(socket_.get(), request, deadline)) {
-    if (auto reply = abi::receiveMessage(socket_.get(), settings.compilerMemoryBytes, deadline)) {
+  if (abi::sendMessage(socket_, request, deadline)) {
+    if (auto reply = abi::receiveMessage(socket_, settings.compilerMemoryBytes, deadline)) {
       hasAnswered_ = true;
       return std::move(*reply);
     }
   }
 
   // A socket that closes with data unread resets its other end.
-  if (hasAnswered_ && (errno == EPIPE || errno == ECONNRESET))
+  if ((hasAnswered_ && (errno == EPIPE || errno == ECONNRESET)) || !socket_)
     throw WorkerGone();
   if (abi::Deadline::clock::now() >= deadline) {
     // Its end of the socket is still open, so the id is still its own.

@@ -14,7 +14,8 @@ struct WorkerFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A worker that had answered before ended without reading the request, so another may take it.
+/// A worker that had answered before ended without reading the request, or the host has closed our
+/// end of its socket. Another may take the request.
 struct WorkerGone : WorkerFailure {
   WorkerGone() : WorkerFailure("the compiler ended while it was idle") {}
 };

@@ -5,6 +5,7 @@
 #include "compiler/builtins/emit.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
@@ -138,7 +139,12 @@ Value* emitAtomic(Builder& builder, const Call& call) {
     Value* expected = builder.CreateLoad(call[2]->getType(), call[1]);
     const auto [old, wasEqual] =
         compareExchange(builder, pointer, expected, call[2], ordering(3), ordering(4));
+    // After a success `*expected` may be another work-item's already, or the word itself.
+    Instruction* rest = &*builder.GetInsertPoint();
+    builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(builder.CreateNot(wasEqual), rest, /*Unreachable=*/false));
     builder.CreateStore(old, call[1]);
+    builder.SetInsertPoint(rest);
     return builder.CreateZExt(wasEqual, call.type);
   }
   Type* type = call[1]->getType();

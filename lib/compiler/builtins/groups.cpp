@@ -193,9 +193,16 @@ Value* emitBlockAccess(Builder& builder, const Call& call, bool isWrite) {
   return call[0];
 }
 
+/// The other functions take whichever lanes are active.
+bool needsWholeSubGroup(StringRef name) {
+  return is_contained({"any", "all", "broadcast"}, name) || name.starts_with("reduce_") ||
+         name.starts_with("scan_") || name.starts_with("block_");
+}
+
 Value* emitSubGroupFunction(Builder& builder, const Call& call, StringRef name) {
-  if (!name.consume_front("non_uniform_"))
-    name.consume_front("clustered_");
+  if (!name.consume_front("non_uniform_") && !name.consume_front("clustered_") &&
+      needsWholeSubGroup(name))
+    builder.collective("converge", builder.getVoidTy());
   if (Value* truth = emitVote(builder, call, name))
     return builder.CreateZExt(truth, call.type);
   if (call.arguments.empty())
@@ -224,6 +231,7 @@ Value* emitWorkGroupFunction(Builder& builder, const Call& call, StringRef name)
   const auto how = parseCombination(name, call.parameter(0).isSigned);
   if (!how)
     return builder.callLibrary(call.name, call.arguments);
+  builder.collective("converge", builder.getVoidTy());
   return builder.perElement(call[0], [&](Values scalar) -> Value* {
     Value* result = builder.callLibrary("combineInGroup",
                                         {builder.widen(scalar[0]), builder.getInt32(how->operation),

@@ -43,7 +43,9 @@ Value* emitBuiltin(Builder& builder, CallInst& instruction) {
 
 /// Replaces each instruction for which `emit` gives a value.
 Error replaceEach(Function& function, Builder& builder, function_ref<Value*(Instruction&)> emit) {
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+  // A list, since `emit` may split blocks.
+  const auto list = to_vector(make_pointer_range(instructions(function)));
+  for (Instruction& instruction : make_pointee_range(list)) {
     builder.SetInsertPoint(&instruction);
     Value* result = emit(instruction);
     if (!result)

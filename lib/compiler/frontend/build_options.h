@@ -18,7 +18,8 @@ struct BuildOptions {
 };
 
 /// Options are separated by white space. Double quotes keep a word together, and a backslash
-/// escapes a quote, a space or itself. The error names the option at fault.
+/// escapes a quote, a space or itself. Linking accepts the options for compiling, since programs
+/// pass one string to both. The error names the option at fault.
 llvm::Expected<BuildOptions> parseBuildOptions(llvm::StringRef text, abi::BuildStep step);
 
 } // namespace lanewise::compiler

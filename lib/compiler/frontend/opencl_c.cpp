@@ -7,6 +7,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -23,9 +24,7 @@ constexpr const char* fixedArguments[] = {
     // IR meant for the optimiser, which runs later and for one kernel at a time.
     "-O2", "-disable-llvm-passes", "-disable-llvm-verifier", "-discard-value-names",
     // Kernels written for GPUs freely read memory as another type.
-    "-relaxed-aliasing",
-    // Clang would complain of the pragma that enables a recent extension.
-    "-Wno-ignored-pragmas", "-ffp-contract=on", "-cl-kernel-arg-info", "-ferror-limit", "50",
+    "-relaxed-aliasing", "-ffp-contract=on", "-cl-kernel-arg-info", "-ferror-limit", "50",
     "-dwarf-version=5", "-fdebug-compilation-dir=."};
 
 /// Notices the macros that make the result depend on the time.
@@ -46,15 +45,27 @@ private:
 
 class CompileAction final : public clang::EmitLLVMOnlyAction {
 public:
-  CompileAction(LLVMContext& context, bool& repeatable)
-      : EmitLLVMOnlyAction(&context), repeatable_(repeatable) {}
+  CompileAction(LLVMContext& context, const abi::FeatureSet& features, bool& repeatable)
+      : EmitLLVMOnlyAction(&context), features_(features), repeatable_(repeatable) {}
 
   bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(repeatable_));
     return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
   }
 
+  /// Clang warns of a pragma for an extension that it doesn't know, or thinks needs none.
+  void ExecuteAction() override {
+    getCompilerInstance().createSema(getTranslationUnitKind(), nullptr);
+    clang::OpenCLOptions& known = getCompilerInstance().getSema().getOpenCLOptions();
+    for (const abi::Feature& extension : features_.extensions()) {
+      known.acceptsPragma(extension.name);
+      known.support(extension.name);
+    }
+    EmitLLVMOnlyAction::ExecuteAction();
+  }
+
 private:
+  const abi::FeatureSet& features_;
   bool& repeatable_;
 };
 
@@ -91,6 +102,9 @@ std::unique_ptr<Module> compileOpenClC(const abi::BuildJob& job, const BuildOpti
   arguments.push_back(extensions.c_str());
   if (!job.headers.empty())
     arguments.push_back("-I.");
+  // Clang makes this an error by default, but programs written for other compilers have it.
+  if (!is_contained(options.clangArguments, "-Werror"))
+    arguments.push_back("-Wno-error=incompatible-pointer-types");
   for (const std::string& argument : options.clangArguments)
     arguments.push_back(argument.c_str());
 
@@ -111,7 +125,7 @@ std::unique_ptr<Module> compileOpenClC(const abi::BuildJob& job, const BuildOpti
   compiler.setVirtualFileSystem(fileSystem);
   compiler.setVerboseOutputStream(log);
   compiler.createDiagnostics(new clang::TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
-  CompileAction action(context, reply.repeatable);
+  CompileAction action(context, features, reply.repeatable);
   std::unique_ptr<Module> module = compiler.ExecuteAction(action) ? action.takeModule() : nullptr;
   if (!module)
     return nullptr;

@@ -1,10 +1,9 @@
 // Finds the faults in a program that only show once it is linked.
+#include "compiler/call_graph.h"
 #include "compiler/lower/program_passes.h"
 
-#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/CallGraph.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -18,10 +17,13 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-std::string quotedName(const Value& value) {
-  StringRef name = value.getName();
+std::string quotedName(StringRef name) {
   name.consume_front("__clang_ocl_kern_imp_");
   return "'" + demangle(name) + "'";
+}
+
+std::string quotedName(const Value& value) {
+  return quotedName(value.getName());
 }
 
 /// The way to a double inside `type`, such as ".1[].0", or nothing if it has none.
@@ -137,11 +139,11 @@ Error checkCalls(Module& module, ProgramContext&) {
     if (variable.isDeclaration() && variable.isConstantUsed())
       faults.insert("undefined variable " + quotedName(variable));
 
-  const CallGraph graph(module);
-  for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component)
-    if (const Function* function = component->front()->getFunction();
-        function && component.hasCycle())
-      faults.insert(quotedName(*function) + " is recursive, which OpenCL doesn't allow");
+  // A copy that unfoldRecursion() made has a number after its name.
+  for (const Function* function : recursiveFunctions(module))
+    faults.insert(
+        quotedName(function->getName().split('.').first) +
+        " is recursive, and constant arguments don't end that. OpenCL allows no recursion");
 
   Error errors = Error::success();
   for (const std::string& fault : faults)

@@ -5,35 +5,16 @@
 // a buffer is misaligned, and none of the hints
 // that hold for one work-item but not for a vector of them.
 #include "compiler/lower/kernel_passes.h"
+#include "compiler/lower/traps.h"
 #include "compiler/primitives.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
-
-bool isTrap(const Instruction& instruction) {
-  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  return call && is_contained({Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
-                              call->getIntrinsicID());
-}
-
-void returnFromTraps(Function& function) {
-  Type* result = function.getReturnType();
-  for (BasicBlock& block : function) {
-    if (const auto trap = find_if(block, isTrap); trap != block.end())
-      changeToUnreachable(&*trap);
-    if (!isa<UnreachableInst>(block.getTerminator()))
-      continue;
-    block.getTerminator()->eraseFromParent();
-    ReturnInst::Create(function.getContext(),
-                       result->isVoidTy() ? nullptr : Constant::getNullValue(result), &block);
-  }
-}
 
 void dropHint(IntrinsicInst& call) {
   switch (call.getIntrinsicID()) {

@@ -1,13 +1,16 @@
 // Inlines a kernel's callees into it.
 //
-// Assumes no recursion. Leaves every primitive and every use of local memory in the kernel itself.
-// Two kinds of callee stay out of line, and are marked noinline:
+// Assumes no recursion. Leaves in the kernel itself every primitive, every use of local memory,
+// every loop that may wait and every trap. Two kinds of callee stay out of line, and are marked
+// noinline:
 // - A pure function, which maps values to values, if it is cold or if copies of it would be a large
 //   part of the kernel, or if it is elementwise. It is marked memory(none), and the vectoriser
 //   makes a vector form of it.
 // - Any other function whose copies would exceed the growth budget. It runs a lane at a time.
 #include "compiler/call_graph.h"
 #include "compiler/lower/kernel_passes.h"
+#include "compiler/lower/traps.h"
+#include "compiler/lower/waits.h"
 #include "compiler/optimizer.h"
 #include "compiler/primitives.h"
 
@@ -53,7 +56,8 @@ bool isPure(const Function& function) {
 }
 
 bool needsWorkItem(const Function& function) {
-  return !localVariablesOf(function).empty() || any_of(instructions(function), involvesWorkItem);
+  return !localVariablesOf(function).empty() || any_of(instructions(function), involvesWorkItem) ||
+         (hasLoop(function) && any_of(instructions(function), observesOthers));
 }
 
 bool staysOutOfLine(const Function& function, bool pure, bool rare, uint64_t copies) {
@@ -142,6 +146,8 @@ void inlineCalls(KernelState& state) {
       function->setDoesNotAccessMemory();
       function->setWillReturn();
     }
+    if (!elementwise.isValid())
+      passTrapsToCallers(*function);
   }
 }
 

@@ -43,6 +43,7 @@ void guideUnrolling(KernelState& state);
 void splitMemoryOperations(KernelState& state);
 void scalarizeVectors(KernelState& state);
 void structureControlFlow(KernelState& state);
+void yieldInWaits(KernelState& state);
 void outlineRetryLoops(KernelState& state);
 void separateBuffers(KernelState& state);
 void findTallies(KernelState& state);

@@ -35,6 +35,15 @@ llvm::Error checkDoubles(llvm::Module& module, ProgramContext& context);
 /// Lists the kernels and lays out their argument blocks, from the front end's types and metadata.
 llvm::Error describeKernels(llvm::Module& module, ProgramContext& context);
 
+llvm::Error narrowComponentStores(llvm::Module& module, ProgramContext& context);
+
+/// Makes an `asm` statement without text a fence for the compiler that hands its operands on.
+llvm::Error lowerEmptyAssembly(llvm::Module& module, ProgramContext& context);
+
+/// Replaces each recursive call by a copy of its callee for those arguments that are constant, as
+/// long as that ends the recursion.
+llvm::Error unfoldRecursion(llvm::Module& module, ProgramContext& context);
+
 /// Makes arithmetic and built-in calls on bfloat work on float, rounding after each. All that then
 /// remains of the type is moving it and casting it.
 llvm::Error widenBfloat(llvm::Module& module, ProgramContext& context);

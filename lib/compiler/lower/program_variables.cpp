@@ -1,4 +1,5 @@
 // Decides what of a program is kept, and what its kernels share.
+#include "compiler/call_graph.h"
 #include "compiler/lower/program_passes.h"
 #include "compiler/primitives.h"
 #include "compiler/target.h"
@@ -7,7 +8,6 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -18,11 +18,6 @@ namespace {
 bool isShared(const GlobalVariable& variable) {
   return !variable.isDeclaration() && !variable.isConstant() &&
          variable.getAddressSpace() != LocalSpace;
-}
-
-void deleteUnreachable(Module& module) {
-  ModuleAnalysisManager unused;
-  GlobalDCEPass().run(module, unused);
 }
 
 /// The shared variables, and the constants that their initialisers point to.

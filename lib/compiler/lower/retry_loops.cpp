@@ -4,6 +4,7 @@
 // each other retry. Assumes a chunk with structured control flow, and keeps it. A loop that may
 // wait for another work-item, as a lock does, stays.
 #include "compiler/lower/kernel_passes.h"
+#include "compiler/lower/waits.h"
 #include "compiler/primitives.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -16,20 +17,10 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-/// Whether every iteration tries to replace what it has seen by something made from that.
-bool retries(const Loop& loop, const DominatorTree& dominators) {
-  bool swaps = false;
-  for (const BasicBlock* block : loop.blocks()) {
-    for (const Instruction& instruction : *block) {
-      if (calledPrimitive(&instruction) != Primitive::None || callsSharedFunction(&instruction))
-        return false;
-      const auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction);
-      swaps |= swap && dominators.dominates(block, loop.getLoopLatch()) &&
-               !loop.isLoopInvariant(swap->getCompareOperand()) &&
-               !loop.isLoopInvariant(swap->getNewValOperand());
-    }
-  }
-  return swaps && loop.isInnermost();
+bool involvesOthers(const BasicBlock* block) {
+  return any_of(*block, [](const Instruction& instruction) {
+    return calledPrimitive(&instruction) != Primitive::None || callsSharedFunction(&instruction);
+  });
 }
 
 } // namespace
@@ -40,7 +31,7 @@ void outlineRetryLoops(KernelState& state) {
   const LoopInfo loops(dominators);
   SmallVector<SmallVector<BasicBlock*>> bodies;
   for (const Loop* loop : loops.getLoopsInPreorder())
-    if (retries(*loop, dominators))
+    if (onlyRetries(*loop, dominators) && none_of(loop->blocks(), involvesOthers))
       bodies.emplace_back(loop->getBlocks());
   for (const SmallVector<BasicBlock*>& body : bodies)
     if (Function* outlined =

@@ -4,7 +4,10 @@
 // preheader, one latch and exit blocks of its own, and its values leave it only through their phis.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
+#include "compiler/primitives.h"
+#include "compiler/rerouting.h"
 
+#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -36,6 +39,51 @@ void unifyExits(Function& function) {
   }
 }
 
+/// The outermost cycles that have several entries.
+SmallVector<const Cycle*> findTangles(const CycleInfo& cycles) {
+  SmallVector<const Cycle*> tangles;
+  SmallVector<const Cycle*> pending(cycles.toplevel_cycles());
+  while (!pending.empty()) {
+    const Cycle* cycle = pending.pop_back_val();
+    if (cycle->isReducible())
+      append_range(pending, cycle->children());
+    else
+      tangles.push_back(cycle);
+  }
+  return tangles;
+}
+
+/// Makes a new block the only way into `cycle`, and the only way back to its old header.
+void giveOneEntry(const Cycle& cycle, ValuesInVariables& values) {
+  BasicBlock* first = cycle.getHeader();
+  BasicBlock* header = BasicBlock::Create(first->getContext(), "tangle", first->getParent(), first);
+  Detour detour(values, first->getContext());
+  for (BasicBlock* entry : cycle.getEntries())
+    for (BasicBlock* from : SetVector<BasicBlock*>(from_range, predecessors(entry)))
+      if (entry == first || !cycle.contains(from))
+        detour.divert({from, entry}, header);
+  detour.dispatch(header, cycle.getEntries());
+}
+
+/// LLVM's fix-irreducible loses values where a block has edges to two entries.
+void makeReducible(KernelState& state) {
+  std::optional<ValuesInVariables> values;
+  for (CycleInfo cycles;; cycles.clear()) {
+    cycles.compute(*state.function);
+    const SmallVector<const Cycle*> tangles = findTangles(cycles);
+    if (tangles.empty())
+      return;
+    if (!values)
+      values.emplace(*state.function);
+    // Lanes that enter at different places would reach a barrier in different iterations.
+    for (const CallInst* barrier : callsTo(*state.function, Primitive::Barrier))
+      if (any_of(tangles, [&](const Cycle* each) { return each->contains(barrier->getParent()); }))
+        state.addObstacle("a loop with several entries holds a barrier");
+    for (const Cycle* tangle : tangles)
+      giveOneEntry(*tangle, *values);
+  }
+}
+
 } // namespace
 
 void structureControlFlow(KernelState& state) {
@@ -46,7 +94,8 @@ void structureControlFlow(KernelState& state) {
   EliminateUnreachableBlocks(function);
   unifyExits(function);
   EliminateUnreachableBlocks(function);
-  state.optimizer.run(function, "fix-irreducible,loop-simplify,lcssa");
+  makeReducible(state);
+  state.optimizer.run(function, "loop-simplify,lcssa");
 }
 
 } // namespace lanewise::compiler

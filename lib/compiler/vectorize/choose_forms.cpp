@@ -9,7 +9,6 @@
 #include "compiler/vectorize/estimates.h"
 #include "compiler/vectorize/stragglers.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <bit>
@@ -37,37 +36,17 @@ constexpr unsigned mostRows = 4;
 constexpr unsigned transposedRows = 8;
 constexpr unsigned largestTransposed = 200;
 
-/// Whether a loop may wait for another work-item, which could be an idle lane of the same vector.
-bool waitsForOthers(Function& function) {
-  const DominatorTree dominators(function);
-  const LoopInfo loops(dominators);
-  SetVector<Instruction*> deciding;
-  for (BasicBlock& block : function)
-    if (const Loop* loop = loops.getLoopFor(&block); loop && loop->isLoopExiting(&block))
-      deciding.insert(block.getTerminator());
-  for (size_t next = 0; next < deciding.size(); ++next) {
-    Instruction* instruction = deciding[next];
-    if (instruction->isAtomic() || instruction->isVolatile())
-      return true;
-    for (Value* operand : instruction->operands())
-      if (auto* source = dyn_cast<Instruction>(operand);
-          source && loops.getLoopFor(source->getParent()))
-        deciding.insert(source);
-  }
-  return false;
-}
-
 /// Why the kernel must run one work-item at a time, if it must.
 const char* obstacle(const KernelState& state) {
   if (!state.optimize)
     return "optimisation is disabled";
+  if (state.options.form.width == 1)
+    return "LANEWISE_FORM asks for it";
   if (state.function->getInstructionCount() > largestKernel)
     return "the kernel is too large";
   if (privateBytesOf(*state.function) > largestPrivateBytes)
     return "its private arrays are too large";
-  if (waitsForOthers(*state.function))
-    return "a loop waits on an atomic or volatile value";
-  return nullptr;
+  return state.obstacle.empty() ? nullptr : state.obstacle.c_str();
 }
 
 /// The dimension along which accesses are cheapest, among those that can fill the lanes.
@@ -107,7 +86,8 @@ bool vectorizesByItself(const KernelState& state, const BasicBlock& header) {
 bool refills(const KernelState& state, const abi::Specialization& specialization,
              unsigned dimension) {
   const auto& [x, y, z] = specialization.extent;
-  return uint64_t{x} * y * z >= fewestRefilled && hasStragglers(state, dimension);
+  return (uint64_t{x} * y * z >= fewestRefilled || state.options.form.refills) &&
+         hasStragglers(state, dimension);
 }
 
 /// Why the kernel is faster one work-item at a time, if it is.
@@ -191,6 +171,21 @@ void chooseRows(const KernelState& state, const abi::Specialization& specializat
       std::min((gain == RowGain::SharedLoads ? items : independentItems) / form.width, most);
 }
 
+/// Changes `fast` to what LANEWISE_FORM asks for, where the launch's shape allows it.
+void force(const abi::ForcedForm& forced, const abi::Specialization& specialization, Form& fast) {
+  if (forced.width != 0)
+    fast.width = std::min({forced.width, std::bit_floor(specialization.extent[fast.laneDimension]),
+                           fast.refills ? widestRefilled : widestVector});
+  const bool transposes = forced.transposes && fast.speculative;
+  const unsigned rows = transposes ? transposedRows : forced.rows;
+  if (rows == 0 || fast.refills || specialization.extent[fast.rowDimension] % rows != 0)
+    return;
+  fast.rows = rows;
+  fast.transposes = transposes;
+  if (transposes)
+    fast.width = std::min(fast.width, transposedRows);
+}
+
 bool hasEdges(const KernelState& state, const Form& general) {
   return countEdgeTests(*state.function, general.laneDimension, general.width) > 1;
 }
@@ -199,7 +194,8 @@ std::optional<Form> chooseFastForm(const KernelState& state,
                                    const abi::Specialization& specialization, const Form& general) {
   const abi::KernelTraits& traits = state.traits;
   const unsigned extent = specialization.extent[general.laneDimension];
-  if (extent < 2 || !state.optimize || state.function->getInstructionCount() >= hugeFunction)
+  if (extent < 2 || !state.optimize || !state.obstacle.empty() || state.options.form.general ||
+      state.function->getInstructionCount() >= hugeFunction)
     return std::nullopt;
   Form fast{.width = general.width,
             .laneDimension = general.laneDimension,
@@ -239,6 +235,7 @@ std::optional<Form> chooseFastForm(const KernelState& state,
       fast.width /= 2;
   if (!fast.refills)
     chooseRows(state, specialization, items, widest, general.width, fast);
+  force(state.options.form, specialization, fast);
   fast.masked = traits.usesBarriers && extent % fast.width != 0;
   return fast;
 }
@@ -251,15 +248,21 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
       state.report->summary(Twine("width 1: ") + reason);
     return Forms{};
   };
+  const abi::ForcedForm& forced = state.options.form;
   Form general;
   if (state.traits.usesSubGroups) {
+    if (state.report && !state.obstacle.empty())
+      state.report->summary("no fast form: " + state.obstacle);
     general = {.width = state.traits.subGroupSize, .linear = true, .masked = true};
   } else if (const char* reason = obstacle(state)) {
     return scalarForm(reason);
   } else {
     general = {.width = state.target.vectorBits() / 32, .masked = true};
-    general.laneDimension = chooseLaneDimension(*state.function, specialization, general.width);
-    if (const char* reason = scalarAdvantage(state, specialization, general))
+    general.laneDimension =
+        forced.along != 0 ? forced.along - 1
+                          : chooseLaneDimension(*state.function, specialization, general.width);
+    if (const char* reason =
+            forced == abi::ForcedForm() ? scalarAdvantage(state, specialization, general) : nullptr)
       return scalarForm(reason);
   }
   Forms forms{general};
@@ -268,7 +271,7 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
     return forms;
   if (fast->speculative && !general.linear) {
     const Doubt doubt = estimateDoubt(*state.function, general.laneDimension, general.width);
-    if (doubt == Doubt::OnlyGathers) {
+    if (doubt == Doubt::OnlyGathers || forced.cascades) {
       forms.general = {.laneDimension = general.laneDimension};
       if (fast->width > general.width) {
         Form& narrow = forms.fast.emplace_back(*fast);

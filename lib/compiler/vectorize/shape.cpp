@@ -265,7 +265,9 @@ std::optional<Shape> shapeOfPrimitive(const Instruction& instruction, ArrayRef<S
   case Primitive::FirstLane:
   case Primitive::Ballot:
   case Primitive::Barrier:
+  case Primitive::Yield:
   case Primitive::SubGroupBarrier:
+  case Primitive::Converge:
     return Shape::uniform();
   case Primitive::Shuffle:
     return operands[0].isUniform() || operands[1].isUniform() ? Shape::uniform() : Shape::varying();

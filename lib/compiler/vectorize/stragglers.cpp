@@ -158,7 +158,8 @@ std::optional<Entrance> findEntrance(const KernelState& state, unsigned laneDime
   });
   const bool isLargest =
       all_of(order.loops(), [&](const Loop* other) { return sizeOf(*other) <= sizeOf(loop); });
-  if (!dependsOnData || !isLargest)
+  const bool isForced = state.options.form.refills;
+  if (!isForced && (!dependsOnData || !isLargest))
     return std::nullopt;
   Entrance entrance = entranceOf(loop, order);
   unsigned words = 0;
@@ -168,7 +169,8 @@ std::optional<Entrance> findEntrance(const KernelState& state, unsigned laneDime
       return std::nullopt;
     words += wordsOf(*value);
   }
-  if (words > mostWords || !needsNoNeighbours(loop, entrance, shapes) || isShort(state, entrance))
+  if (words > mostWords ||
+      (!isForced && (!needsNoNeighbours(loop, entrance, shapes) || isShort(state, entrance))))
     return std::nullopt;
   return entrance;
 }

@@ -15,6 +15,7 @@ void widenIndices(KernelState& state);
 void speculate(KernelState& state);
 void versionAllOn(KernelState& state);
 void prefetchGridStrides(KernelState& state);
+void parkLanes(KernelState& state);
 void linearize(KernelState& state);
 void widen(KernelState& state);
 void optimizeSerialLoops(KernelState& state);

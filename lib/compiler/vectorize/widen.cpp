@@ -292,6 +292,8 @@ private:
 } // namespace
 
 void widen(KernelState& state) {
+  if (!isPowerOf2_32(state.form.width))
+    report_fatal_error("a vector can't have " + Twine(state.form.width) + " lanes");
   Function& scalar = *state.function;
   const bool isVariant = scalar.hasFnAttribute(varyingArgumentsAttribute);
   FunctionType* type = scalar.getFunctionType();

@@ -1,10 +1,9 @@
-// Cuts a chunk's code at its barriers into regions.
+// Cuts a chunk's code at its barriers and yields into regions.
 //
 // Assumes structured control flow, uniform within the chunk, and no alloca that outlives a barrier.
-// Leaves one function for the start of the kernel and one for each barrier, which runs from there
-// to the next barrier and returns that one's number. A value that is live across a barrier is
-// computed again if that is cheap, kept once if all chunks provably share it, and else kept in the
-// chunk's state.
+// Leaves one function for the start of the kernel and one for each cut, which runs from there to
+// the next cut and returns that one's number. A value that is live across a cut is computed again
+// if that is cheap, kept once if all chunks provably share it, and else kept in the chunk's state.
 #include "compiler/lower/kernel_passes.h"
 #include "compiler/optimizer.h"
 #include "compiler/primitives.h"
@@ -36,11 +35,12 @@ public:
         builder_(function_.getContext()) {}
 
   void run() {
-    for (CallInst* barrier : callsTo(function_, Primitive::Barrier)) {
-      resumes_.push_back(SplitBlock(barrier->getParent(), barrier));
-      barrier->eraseFromParent();
-    }
-    findSharedValues();
+    cutAt(Primitive::Yield);
+    state_.regions.lastYield = resumes_.size();
+    cutAt(Primitive::Barrier);
+    state_.regions.inStep = state_.regions.lastYield == 0;
+    if (state_.regions.inStep)
+      findSharedValues();
     findLiveValues();
     carryLiveValues();
     state_.regions.list.push_back({extractRegion(&function_.getEntryBlock())});
@@ -56,6 +56,19 @@ private:
     uint64_t offset;
     Align alignment;
   };
+
+  void cutAt(Primitive primitive) {
+    const SmallVector<CallInst*> calls = callsTo(function_, primitive);
+    resumes_.resize(resumes_.size() + calls.size());
+    uint32_t number = resumes_.size();
+    // Splitting a block moves all that follows the cut, so start at the end.
+    for (CallInst* call : reverse(calls)) {
+      resumes_[number - 1] = call->getParent()->splitBasicBlock(call);
+      numbers_[resumes_[number - 1]] = number;
+      --number;
+      call->eraseFromParent();
+    }
+  }
 
   /// The vectoriser's analysis again, with chunks in the place of lanes.
   static ShapeAnalysis shapesAcrossChunks(Function& function) {
@@ -116,7 +129,6 @@ private:
   }
 
   void findLiveValues() {
-    const SmallPtrSet<BasicBlock*, 8> resumes(from_range, resumes_);
     for (Instruction& value : instructions(function_)) {
       SmallPtrSet<BasicBlock*, 16> liveIn{value.getParent()};
       SmallVector<BasicBlock*> pending = map_to_vector(value.uses(), blockOfUse);
@@ -124,7 +136,7 @@ private:
         BasicBlock* block = pending.pop_back_val();
         if (!liveIn.insert(block).second)
           continue;
-        if (resumes.contains(block))
+        if (numbers_.contains(block))
           live_[&value].push_back(block);
         append_range(pending, predecessors(block));
       }
@@ -219,44 +231,72 @@ private:
   void save(const Slot& slot, AllocaInst& variable, BasicBlock& beforeBarrier) {
     builder_.SetInsertPoint(beforeBarrier.getTerminator());
     Value* value = builder_.CreateLoad(variable.getAllocatedType(), &variable);
-    saves_.push_back(builder_.CreateAlignedStore(
+    saves_.insert(builder_.CreateAlignedStore(
         value,
         builder_.CreatePtrAdd(slot.shared ? chunk_.sharedOut : chunk_.state,
                               builder_.getInt64(slot.offset)),
         slot.alignment));
   }
 
+  /// Copies the blocks that `start` reaches without passing a cut, and no others.
   Function* extractRegion(BasicBlock* start) {
     Function* region = Function::Create(ChunkParameters::signature(builder_.getInt32Ty()),
                                         GlobalValue::InternalLinkage,
                                         function_.getName() + ".region", function_.getParent());
+    region->setAttributes(function_.getAttributes());
     ValueToValueMapTy copies;
     for (const auto [argument, copy] : zip(function_.args(), region->args()))
       copies[&argument] = &copy;
-    SmallVector<ReturnInst*> returns;
-    CloneFunctionInto(region, &function_, copies, CloneFunctionChangeType::LocalChangesOnly,
-                      returns);
 
-    region->setDSOLocal(true);
-
-    auto endWith = [&](Instruction* terminator, uint32_t next) {
+    SetVector<BasicBlock*> own(from_range, ArrayRef(start));
+    SmallVector<BasicBlock*> blocks;
+    for (size_t next = 0; next < own.size(); ++next) {
+      BasicBlock* block = own[next];
+      copies[block] = blocks.emplace_back(CloneBasicBlock(block, copies, "", region));
+      Instruction* terminator = blocks.back()->getTerminator();
+      const uint32_t number = isa<ReturnInst>(terminator)
+                                  ? Regions::finished
+                                  : numbers_.lookup(block->getSingleSuccessor());
+      if (number == 0) {
+        own.insert_range(successors(block));
+        continue;
+      }
       builder_.SetInsertPoint(terminator);
-      builder_.CreateRet(builder_.getInt32(next));
+      builder_.CreateRet(builder_.getInt32(number));
       terminator->eraseFromParent();
-    };
-    for (ReturnInst* exit : returns)
-      endWith(exit, Regions::finished);
-    for (const auto [index, resume] : enumerate(resumes_))
-      endWith(cast<BasicBlock>(copies[resume])->getSinglePredecessor()->getTerminator(), index + 1);
-    if (!start->isEntryBlock())
-      cast<BasicBlock>(copies[start])->moveBefore(&region->getEntryBlock());
-    EliminateUnreachableBlocks(*region);
+    }
+    for (BasicBlock* block : blocks)
+      for (PHINode& phi : block->phis())
+        phi.removeIncomingValueIf(
+            [&](unsigned index) { return !own.contains(phi.getIncomingBlock(index)); });
+    remapInstructionsInBlocks(blocks, copies);
+    if (function_.getSubprogram())
+      region = withOwnDebugScopes(*region, copies);
     state_.optimizer.run(*region, "instsimplify");
-    for (StoreInst* save : saves_)
-      if (auto* copy = dyn_cast_or_null<StoreInst>(copies.lookup(save));
-          copy && changesNothing(*copy))
-        copy->eraseFromParent();
+    for (BasicBlock* block : own)
+      for (Instruction& instruction : *block)
+        if (auto* copy = dyn_cast_or_null<StoreInst>(copies.lookup(&instruction));
+            saves_.contains(&instruction) && copy && changesNothing(*copy))
+          copy->eraseFromParent();
     return region;
+  }
+
+  /// Replaces `region`, whose debug information is still the kernel's, by a copy with its own.
+  Function* withOwnDebugScopes(Function& region, ValueToValueMapTy& copies) const {
+    for (Instruction& instruction : instructions(region))
+      for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange()))
+        if (any_of(record.location_ops(), [&](const Value* value) {
+              return isa<Instruction>(value) && cast<Instruction>(value)->getFunction() != &region;
+            }))
+          record.setKillLocation();
+    region.setSubprogram(function_.getSubprogram());
+    ValueToValueMapTy again;
+    Function* copy = CloneFunction(&region, again);
+    for (auto entry : copies)
+      entry.second = again.lookup(entry.second);
+    copy->takeName(&region);
+    region.eraseFromParent();
+    return copy;
   }
 
   /// Whether `save` puts back what its region restored from the same slot.
@@ -277,11 +317,12 @@ private:
   Function& function_;
   ChunkParameters chunk_;
   IRBuilder<> builder_;
-  /// The block that follows each barrier.
+  /// The block that follows each cut, and the number of the region that it starts.
   SmallVector<BasicBlock*> resumes_;
+  DenseMap<const BasicBlock*, uint32_t> numbers_;
   DenseSet<const Instruction*> shared_;
   MapVector<Instruction*, SmallVector<BasicBlock*>> live_;
-  SmallVector<StoreInst*> saves_;
+  DenseSet<const Instruction*> saves_;
 };
 
 } // namespace

@@ -30,7 +30,8 @@ abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
   abi::CodeInfo info{.step = {best.step(0), best.step(1), best.step(2)},
                      .laneDimension = best.laneDimension,
                      .transposes = best.transposes,
-                     .usesGroups = state.traits.usesGroups};
+                     .usesGroups = state.traits.usesGroups,
+                     .waits = state.waits};
   uint64_t fastBytes = fast ? fast->chunk.paddedBytes() * best.rows : 0;
   uint64_t generalBytes = general.chunk.paddedBytes();
   if (state.traits.usesBarriers) {

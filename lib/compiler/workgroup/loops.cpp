@@ -198,7 +198,7 @@ private:
 
   /// Runs one region after another for all chunks. Chunks that may not be in step each record the
   /// region they wait for, and the earliest goes first, so that no stray barrier can hang the
-  /// group.
+  /// group. While any chunk has yielded, the regions that follow yields all take turns.
   void runRegions() {
     const Regions& regions = state_.regions;
     Type* number = builder_.getInt32Ty();
@@ -229,7 +229,7 @@ private:
 
     for (uint32_t index = 0; index < starts.size(); ++index) {
       if (index != 0)
-        choice->addCase(builder_.getInt32(index), starts[index]);
+        choice->addCase(builder_.getInt32(index), starts[index <= regions.lastYield ? 1 : index]);
       builder_.SetInsertPoint(starts[index]);
       builder_.CreateMemCpy(sharedIn, sharedIn->getAlign(), sharedOut, sharedOut->getAlign(),
                             regions.shared.bytes);
@@ -264,7 +264,7 @@ private:
             builder_.CreateBinaryIntrinsic(Intrinsic::umin, own, builder_.CreateLoad(number, next)),
             next);
       });
-      builder_.CreateBr(dispatch);
+      builder_.CreateBr(index != 0 && index < regions.lastYield ? starts[index + 1] : dispatch);
     }
     builder_.SetInsertPoint(exit);
   }

@@ -1,0 +1,69 @@
+#include "compiler/rerouting.h"
+
+#include "compiler/kernel_pass.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+
+ValuesInVariables::ValuesInVariables(Function& function) : function_(function) {
+  for (Instruction* value : instructionsOf<Instruction>(function)) {
+    const bool leavesBlock = any_of(value->users(), [&](const User* user) {
+      return isa<PHINode>(user) || cast<Instruction>(user)->getParent() != value->getParent();
+    });
+    if (leavesBlock && !value->getParent()->isEntryBlock())
+      variables_.push_back(DemoteRegToStack(*value));
+  }
+  for (PHINode* phi : instructionsOf<PHINode>(function))
+    if (AllocaInst* variable = DemotePHIToStack(phi))
+      variables_.push_back(variable);
+}
+
+ValuesInVariables::~ValuesInVariables() {
+  DominatorTree dominators(function_);
+  PromoteMemToReg(variables_, dominators);
+}
+
+AllocaInst* ValuesInVariables::addVariable(Type* type) {
+  return variables_.emplace_back(new AllocaInst(type, 0, "", function_.getEntryBlock().begin()));
+}
+
+Detour::Detour(ValuesInVariables& values, LLVMContext& context)
+    : destination_(values.addVariable(Type::getInt32Ty(context))) {}
+
+ConstantInt* Detour::numberOf(BasicBlock* destination) {
+  return ConstantInt::get(Type::getInt32Ty(destination->getContext()),
+                          numbers_.try_emplace(destination, numbers_.size()).first->second);
+}
+
+void Detour::divert(Edge edge, BasicBlock* via) {
+  IRBuilder<> builder(BasicBlock::Create(via->getContext(), "detour", via->getParent(), via));
+  builder.CreateStore(numberOf(edge.to), destination_);
+  builder.CreateBr(via);
+  edge.from->getTerminator()->replaceSuccessorWith(edge.to, builder.GetInsertBlock());
+}
+
+Value* Detour::isBoundFor(IRBuilderBase& builder, ArrayRef<BasicBlock*> destinations) {
+  Value* number = builder.CreateLoad(builder.getInt32Ty(), destination_);
+  return builder.CreateOr(map_to_vector(destinations, [&](BasicBlock* destination) {
+    return builder.CreateICmpEQ(number, numberOf(destination));
+  }));
+}
+
+void Detour::dispatch(BasicBlock* block, ArrayRef<BasicBlock*> destinations) {
+  IRBuilder<> builder(block);
+  for (BasicBlock* destination : destinations.drop_back()) {
+    BasicBlock* next = BasicBlock::Create(block->getContext(), "dispatch", block->getParent(),
+                                          builder.GetInsertBlock()->getNextNode());
+    builder.CreateCondBr(isBoundFor(builder, destination), destination, next);
+    builder.SetInsertPoint(next);
+  }
+  builder.CreateBr(destinations.back());
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,221 @@
+// Lets the lanes that have left a waiting loop go on while the others of their vector still wait.
+//
+// Linearised code holds lanes at a loop's exit until all have left, so a lane that has taken a lock
+// would never reach the store that frees it. Here the loop around each yield grows to take in all
+// that follows, up to where the lanes must meet: a barrier, an operation on the sub-group, the end
+// of an iteration of a loop that holds one of those, or the end of the kernel.
+//
+//     top:   go to the start of the stretch, or back to where the lane yielded
+//            the stretch, in which a yield is a jump to `tail`
+//     tail:  if (the lane yielded) { __lw_yield(); goto top; }
+//            go on to the meeting point
+//
+// Assumes structured control flow, and keeps it. No optimiser may run before linearisation, since
+// it would undo the detour.
+#include "compiler/lower/kernel_passes.h"
+#include "compiler/primitives.h"
+#include "compiler/rerouting.h"
+#include "compiler/vectorize/block_order.h"
+#include "compiler/vectorize/vector_passes.h"
+
+#include <llvm/Analysis/CFG.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// The atomic and volatile stores after `loop` to a word that it tries to update.
+SmallVector<const Instruction*> releasesOf(const Loop& loop, const DominatorTree& dominators) {
+  auto addressOf = [](const Instruction& access) {
+    return access.getOperand(isa<StoreInst>(access))->stripPointerCasts();
+  };
+  SmallPtrSet<const Value*, 2> locks;
+  for (const BasicBlock* block : loop.blocks())
+    for (const Instruction& access : *block)
+      if (isa<AtomicRMWInst, AtomicCmpXchgInst>(access))
+        locks.insert(addressOf(access));
+  SmallVector<const Instruction*> releases;
+  for (const Instruction& access : instructions(*loop.getHeader()->getParent()))
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst, StoreInst>(access) &&
+        (access.isAtomic() || access.isVolatile()) && locks.contains(addressOf(access)) &&
+        !loop.contains(&access) && dominators.dominates(loop.getHeader(), access.getParent()))
+      releases.push_back(&access);
+  return releases;
+}
+
+/// Where lanes must meet. Between taking a lock and freeing it they can't, so there an operation
+/// that accepts any set of lanes gets those that hold the lock.
+SmallVector<Instruction*> findMeetings(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  SmallVector<std::pair<const Loop*, const Instruction*>> sections;
+  for (const CallInst* yield : callsTo(function, Primitive::Yield))
+    if (const Loop* loop = loops.getLoopFor(yield->getParent()))
+      for (const Instruction* release : releasesOf(*loop, dominators))
+        sections.emplace_back(loop, release);
+  auto isLocked = [&](const Instruction& operation) {
+    return any_of(sections, [&](const auto& section) {
+      const auto [loop, release] = section;
+      const SmallPtrSet<BasicBlock*, 1> header{loop->getHeader()};
+      return loop->contains(&operation) ||
+             (dominators.dominates(loop->getHeader(), operation.getParent()) &&
+              isPotentiallyReachable(&operation, release, &header));
+    });
+  };
+  SmallVector<Instruction*> meetings;
+  for (Instruction& instruction : instructions(function)) {
+    const Primitive primitive = calledPrimitive(&instruction);
+    if (isa<ReturnInst>(instruction) || callsSharedFunction(&instruction) ||
+        is_contained({Primitive::Barrier, Primitive::SubGroupBarrier, Primitive::Converge},
+                     primitive) ||
+        (isSubGroupOperation(primitive) && !isLocked(instruction)))
+      meetings.push_back(&instruction);
+  }
+  return meetings;
+}
+
+/// The code between two meetings that holds a yield.
+class Stretch {
+public:
+  Stretch(CallInst& yield, ArrayRef<Instruction*> meetings)
+      : function_(*yield.getFunction()), order_(function_) {
+    const LoopInfo& loops = order_.loops();
+    for (const Instruction* meeting : meetings) {
+      meetings_.insert(meeting->getParent());
+      for (const Loop* loop = loops.getLoopFor(meeting->getParent()); loop;
+           loop = loop->getParentLoop())
+        meetings_.insert(loop->getHeader());
+    }
+    scope_ = loops.getLoopFor(yield.getParent());
+    while (scope_ && !meetings_.contains(scope_->getHeader()))
+      scope_ = scope_->getParentLoop();
+    findLevels();
+    level_ = levels_.at(yield.getParent());
+  }
+
+  /// Whether `yield` is in the stretch, and in a loop that has no meeting.
+  bool parksAt(const CallInst& yield) const {
+    const BasicBlock* block = yield.getParent();
+    return levels_.lookup_or(block, ~0U) == level_ && !meetingLoopOf(*block) &&
+           order_.loops().getLoopFor(block) != scope_;
+  }
+
+  /// Replaces `yields`, each of which ends its block, by one.
+  void join(ArrayRef<CallInst*> yields) {
+    SmallVector<Edge> parks;
+    SetVector<BasicBlock*> inside;
+    for (CallInst* yield : yields) {
+      parks.push_back({yield->getParent(), yield->getParent()->getSingleSuccessor()});
+      inside.insert(parks.back().to);
+      yield->eraseFromParent();
+    }
+    const SmallVector<BasicBlock*> resumes(inside.getArrayRef());
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+    for (size_t next = 0; next < inside.size(); ++next)
+      for (BasicBlock* to : successors(inside[next]))
+        if (!leaves({inside[next], to}))
+          inside.insert(to);
+
+    SmallVector<Edge> crossings;
+    for (BasicBlock* from : order_.blocks())
+      if (levels_.lookup_or(from, ~0U) <= level_)
+        for (BasicBlock* to : SetVector<BasicBlock*>(from_range, successors(from)))
+          if (leaves({from, to}) || (!inside.contains(from) && inside.contains(to)))
+            crossings.push_back({from, to});
+
+    ValuesInVariables values(function_);
+    Detour detour(values, function_.getContext());
+    auto createBlock = [&](StringRef name) {
+      return BasicBlock::Create(function_.getContext(), name, &function_);
+    };
+    BasicBlock* top = createBlock("wait.top");
+    BasicBlock* tail = createBlock("wait.tail");
+    SetVector<BasicBlock*> entries(from_range, resumes);
+    SetVector<BasicBlock*> exits;
+    for (const Edge edge : crossings) {
+      (leaves(edge) ? exits : entries).insert(edge.to);
+      detour.divert(edge, inside.contains(edge.from) ? tail : top);
+    }
+    for (const Edge edge : parks)
+      detour.divert(edge, tail);
+    entries.insert(tail);
+    detour.dispatch(top, entries.getArrayRef());
+
+    BasicBlock* again = createBlock("wait.yield");
+    BasicBlock* done = createBlock("wait.end");
+    IRBuilder<> builder(tail);
+    builder.CreateCondBr(detour.isBoundFor(builder, resumes), again, done);
+    builder.SetInsertPoint(again);
+    createYield(builder);
+    builder.CreateBr(top);
+    if (exits.empty())
+      BranchInst::Create(again, done);
+    else
+      detour.dispatch(done, exits.getArrayRef());
+  }
+
+private:
+  /// The loop directly inside the scope that holds `block`, if that loop has a meeting.
+  const Loop* meetingLoopOf(const BasicBlock& block) const {
+    const Loop* loop = order_.loops().getLoopFor(&block);
+    while (loop != scope_ && loop->getParentLoop() != scope_)
+      loop = loop->getParentLoop();
+    return loop != scope_ && meetings_.contains(loop->getHeader()) ? loop : nullptr;
+  }
+
+  /// A block's level is the most meetings on a way to it from the top of the scope. A loop with
+  /// meetings counts as one.
+  void findLevels() {
+    for (const BasicBlock* block : order_.blocks()) {
+      if (scope_ && !scope_->contains(block))
+        continue;
+      unsigned level = 0;
+      for (const BasicBlock* from : predecessors(block))
+        level = std::max(level, levels_.lookup(from));
+      const Loop* loop = meetingLoopOf(*block);
+      levels_[block] = level + (loop ? loop->getHeader() == block : meetings_.contains(block));
+    }
+  }
+
+  bool leaves(Edge edge) const {
+    return (scope_ && edge.to == scope_->getHeader()) || levels_.lookup_or(edge.to, ~0U) > level_;
+  }
+
+  Function& function_;
+  BlockOrder order_;
+  /// The blocks that start with a meeting, and the headers of the loops around those.
+  SmallPtrSet<const BasicBlock*, 8> meetings_;
+  /// The innermost loop that has both the yield and a meeting, if there is one.
+  const Loop* scope_ = nullptr;
+  DenseMap<const BasicBlock*, unsigned> levels_;
+  unsigned level_ = 0;
+};
+
+} // namespace
+
+void parkLanes(KernelState& state) {
+  SmallVector<CallInst*> yields = callsTo(*state.function, Primitive::Yield);
+  if (yields.empty())
+    return;
+  const SmallVector<Instruction*> meetings = findMeetings(*state.function);
+  for (Instruction* meeting : meetings)
+    meeting->getParent()->splitBasicBlock(meeting, "meet");
+  for (CallInst* yield : yields)
+    yield->getParent()->splitBasicBlock(yield->getNextNode(), "resume");
+  while (!yields.empty()) {
+    Stretch stretch(*yields.back(), meetings);
+    // In a loop with meetings the lanes stay together, and yield together.
+    if (!stretch.parksAt(*yields.back())) {
+      yields.pop_back();
+      continue;
+    }
+    auto* const first =
+        partition(yields, [&](CallInst* yield) { return !stretch.parksAt(*yield); });
+    stretch.join({first, yields.end()});
+    yields.erase(first, yields.end());
+    structureControlFlow(state);
+  }
+}
+
+} // namespace lanewise::compiler
