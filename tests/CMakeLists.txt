@@ -14,6 +14,7 @@ target_compile_options(test_support PUBLIC -O0)
 set_target_properties(test_support PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_precompile_headers(test_support PRIVATE <gtest/gtest.h> <CL/cl_ext.h> <random> <span>)
 
+add_subdirectory(tools)
 add_subdirectory(regression)
 add_subdirectory(passes)
 add_subdirectory(unit)

@@ -200,6 +200,14 @@ void runStage(Stage stage, KernelState& state) {
   }
 }
 
+SmallVector<StringRef> kernelTransformations() {
+  SmallVector<StringRef> names;
+  for (const Step& step : steps)
+    if (step.run)
+      names.push_back(step.name);
+  return names;
+}
+
 bool runKernelPass(StringRef name, KernelState& state) {
   const Step* found =
       find_if(steps, [&](const Step& step) { return step.run && step.name == name; });

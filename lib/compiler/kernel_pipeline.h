@@ -33,4 +33,7 @@ void runStage(Stage stage, KernelState& state);
 /// Runs one of our passes by its name in the list. Returns false if there is none.
 bool runKernelPass(llvm::StringRef name, KernelState& state);
 
+/// All that Report::transformations() can name.
+llvm::SmallVector<llvm::StringRef> kernelTransformations();
+
 } // namespace lanewise::compiler

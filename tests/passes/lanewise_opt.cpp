@@ -17,7 +17,8 @@ using namespace lanewise::compiler;
 
 namespace {
 
-cl::opt<std::string> input(cl::Positional, cl::Required, cl::desc("<module>"));
+cl::opt<std::string> input(cl::Positional, cl::init("-"), cl::desc("<module>"));
+cl::opt<bool> list("list", cl::desc("Print the names of the transformations of a kernel"));
 cl::list<std::string> passes("run", cl::CommaSeparated,
                              cl::desc("Passes to run on each function that is not internal"));
 cl::opt<std::string> cpu("cpu", cl::init("x86-64-v3"));
@@ -72,6 +73,11 @@ void runKernelPasses(Function& function, const Target& target) {
 
 int main(int count, char** arguments) {
   cl::ParseCommandLineOptions(count, arguments);
+  if (list) {
+    for (const StringRef name : kernelTransformations())
+      outs() << name << "\n";
+    return 0;
+  }
   LLVMContext context;
   SMDiagnostic problem;
   const std::unique_ptr<Module> module = parseIRFile(input, problem, context);

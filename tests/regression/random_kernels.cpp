@@ -1,11 +1,15 @@
-// Compares vector code with the width-1 code of -cl-opt-disable on random kernels.
-#include "support/harness.h"
+// Compares every form of random kernels with two oracles: the width-1 code of -cl-opt-disable, and
+// the same source compiled as C. Only the children of this program call OpenCL.
+#include "support/host_kernel.h"
 #include "support/random_kernel.h"
+#include "support/workers.h"
 
 #include <sys/mman.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <random>
+#include <set>
 
 using namespace lanewise::test;
 
@@ -25,48 +29,164 @@ cl_ulong farMemory() {
   return reinterpret_cast<cl_ulong>(origin);
 }
 
-/// Full and partial vectors, narrow groups, offsets, and a last group that is smaller.
+/// Full and partial vectors, narrow groups, offsets, and last groups that are smaller.
 const std::vector<Range> ranges{
-    {{512}, {128}},      {{64, 8}, {16, 4}, {0, 3}},  {{300}, {100}, {5}}, {{512, 2}, {256, 1}},
-    {{12, 32}, {3, 16}}, {{203, 3}, {32, 2}, {7, 1}}, {{40, 16}, {8, 8}}};
+    {{512}, {128}},           {{64, 8}, {16, 4}, {0, 3}},  {{300}, {100}, {5}},
+    {{512, 2}, {256, 1}},     {{12, 32}, {3, 16}},         {{203, 3}, {32, 2}, {7, 1}},
+    {{40, 16}, {8, 8}},       {{32, 24}, {32, 8}},         {{16, 8, 6}, {16, 4, 2}, {1, 0, 2}},
+    {{9, 5, 19}, {2, 3, 16}}, {{70, 17}, {16, 16}, {3, 5}}};
+/// Too small to get code of their own.
+const std::vector<Range> smallRanges{{{61}, {32}, {9}}, {{5, 4, 3}, {4, 2, 2}}, {{19, 3}, {19, 1}}};
 
-std::vector<cl_uint> resultOf(const Program& program, const Range& range, uint32_t seed) {
-  static const cl_ulong far = farMemory();
-  static const std::vector<cl_uint> input = [] {
-    std::vector<cl_uint> words(inputWords);
-    std::ranges::generate(words, std::mt19937());
-    return words;
-  }();
-  const size_t items = range.global[0] * (range.global.size() > 1 ? range.global[1] : 1);
-  std::vector<cl_uint> out(items * outputsPerItem);
-  std::vector<cl_uint> counters(64);
-  std::mt19937 random(seed);
-  const cl_uint u0 = random() % 300;
-  const cl_uint u1 = 1U << random() % 10;
-  run(program, "random_kernel", range, out, counters, input, far, u0, u1);
-  out.insert(out.end(), counters.begin(), counters.end());
-  return out;
+/// Values of LANEWISE_FORM. A seed gets the one at its remainder.
+const std::vector<const char*> forms{"",
+                                     "",
+                                     "",
+                                     "general",
+                                     "width=1",
+                                     "width=4,rows=4",
+                                     "width=16,rows=2",
+                                     "width=64,along=x",
+                                     "along=y,rows=2",
+                                     "along=z",
+                                     "transposes,along=x",
+                                     "refills",
+                                     "cascades,width=32"};
+
+/// The memory and the arguments of one launch.
+struct Launch {
+  Launch(const Range& range, std::mt19937& random)
+      : range(range), numbers{uint32_t(random() % 300), 1U << random() % 10},
+        inPlace(random() % 3 == 0) {
+    size_t items = 1;
+    for (const size_t side : range.global)
+      items *= side;
+    out.resize(items * outputsPerItem + 64);
+    twin.resize(items);
+  }
+
+  std::vector<cl_uint> results() const {
+    std::vector<cl_uint> all = out;
+    all.insert(all.end(), twin.begin(), twin.end());
+    all.insert(all.end(), counters.begin(), counters.end());
+    return all;
+  }
+
+  Range range;
+  Numbers numbers;
+  bool inPlace;
+  std::vector<cl_uint> out;
+  std::vector<cl_uint> twin;
+  std::vector<cl_uint> counters = std::vector<cl_uint>(64);
+};
+
+const cl_ulong far = farMemory();
+const std::vector<cl_uint> input = [] {
+  std::vector<cl_uint> words(inputWords);
+  std::ranges::generate(words, std::mt19937());
+  return words;
+}();
+
+std::vector<cl_uint> resultOf(const Program& program, bool hasPool, Launch launch) {
+  auto runWith = [&](auto pool) {
+    run(program, "random_kernel", launch.range, launch.out,
+        launch.inPlace ? launch.out : launch.twin, launch.counters, input, far, launch.numbers,
+        pool);
+  };
+  hasPool ? runWith(Local{poolWords * sizeof(cl_uint)}) : runWith(0U);
+  return launch.results();
 }
 
-class RandomKernel : public testing::TestWithParam<uint32_t> {};
+std::vector<cl_uint> resultOf(const HostKernel& kernel, Launch launch) {
+  using Entry = void(cl_uint*, cl_uint*, cl_uint*, const cl_uint*, cl_ulong, Numbers, cl_uint*);
+  std::vector<cl_uint> pool(poolWords);
+  kernel.run(launch.range, [&](void* entry) {
+    reinterpret_cast<Entry*>(entry)(
+        launch.out.data(), (launch.inPlace ? launch.out : launch.twin).data(),
+        launch.counters.data(), input.data(), far, launch.numbers, pool.data());
+  });
+  return launch.results();
+}
 
-TEST_P(RandomKernel, VectorCodeMatchesScalarCode) {
-  const uint32_t seed = GetParam();
-  const std::string source = randomKernel(seed);
-  const Program scalar = build(source, "-w -cl-std=CL3.0 -cl-opt-disable");
-  const Program vector = build(source, "-w -cl-std=CL3.0");
-  // The first range gets code made for it, and the second has to make do with that.
-  for (const uint32_t launch : {0U, 1U}) {
-    const Range& range = ranges[(seed + launch) % ranges.size()];
-    const std::vector<cl_uint> expected = resultOf(scalar, range, seed + launch);
-    const std::vector<cl_uint> actual = resultOf(vector, range, seed + launch);
-    const size_t at = std::ranges::mismatch(actual, expected).in1 - actual.begin();
-    ASSERT_EQ(at, actual.size()) << "launch " << launch << " gives " << actual[at] << ", not "
-                                 << expected[at] << ", in " << source;
+void checkSeed(uint32_t seed) {
+  const RandomKernel kernel(seed);
+  SCOPED_TRACE(kernel.source);
+  std::mt19937 random(~seed);
+  const HostKernel host(kernel.source);
+  const std::string module =
+      random() % 6 == 0 ? toSpirv("#define __asm__\n#define volatile(...)\n" + kernel.source) : "";
+  auto buildWith = [&](const std::string& options) {
+    return build(module.empty() ? programFromSource(kernel.source) : programFromModule(module),
+                 "-w -cl-std=CL3.0 " + options);
+  };
+  const Program plain = buildWith("-cl-opt-disable");
+  const Program fast = buildWith("");
+  // The first launch gets code made for it, and the second has to make do with that.
+  for (const auto* choices : {&ranges, random() % 4 == 0 ? &ranges : &smallRanges}) {
+    const Launch launch((*choices)[random() % choices->size()], random);
+    const std::vector<cl_uint> expected = resultOf(host, launch);
+    for (const Program* program : {&plain, &fast}) {
+      const std::vector<cl_uint> actual = resultOf(*program, kernel.hasPool, launch);
+      const size_t at = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+      ASSERT_EQ(at, actual.size())
+          << (program == &plain ? "unoptimised" : "optimised") << " code gives " << actual[at]
+          << ", not " << expected[at] << ", for " << testing::PrintToString(launch.range.global);
+    }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomKernel, testing::ValuesIn(testSeeds()),
-                         testing::PrintToStringParamName());
+/// Checks `seeds` in children, so that a crash or a hang costs only one of them.
+void checkSeeds(const std::vector<uint32_t>& seeds, const char* form, const std::string& trace) {
+  static auto& next = *static_cast<size_t*>(
+      mmap(nullptr, sizeof(size_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  for (next = 0; next < seeds.size(); ++next) {
+    int status = 0;
+    waitpid(startChild([&] {
+              setenv("LANEWISE_FORM", form, 1);
+              setenv("LANEWISE_LOG", "1", 1);
+              setenv("LANEWISE_TRACE", trace.c_str(), 1);
+              for (; next < seeds.size(); ++next) {
+                alarm(300);
+                checkSeed(seeds[next]);
+                if (testing::Test::HasFatalFailure())
+                  return;
+              }
+            }),
+            &status, 0);
+    if (next < seeds.size())
+      ADD_FAILURE() << "seed " << seeds[next] << " fails with LANEWISE_FORM=" << form
+                    << " and status " << status;
+  }
+}
+
+std::set<std::string> wordsOf(const std::string& text) {
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
+TEST(RandomKernels, AgreeWithBothOraclesAndReachEveryTransformation) {
+  // What the usual seeds reach must not depend on the machine.
+  const bool hasUsualSeeds = !std::getenv("LANEWISE_TEST_SEEDS");
+  if (hasUsualSeeds)
+    setenv("LANEWISE_CPU", "x86-64-v3", 1);
+  const TemporaryFolder folder;
+  const std::string trace = folder.path() / "trace.json";
+  std::set<std::string> unreached =
+      wordsOf(runCommand({LANEWISE_BUILD_DIR "/tests/passes/lanewise-opt", "--list"}).output);
+  ASSERT_TRUE(unreached.contains("transpose-rows"));
+  for (size_t form = 0; form < forms.size(); ++form) {
+    std::vector<uint32_t> seeds = testSeeds(20 * forms.size());
+    std::erase_if(seeds, [&](uint32_t seed) { return seed % forms.size() != form; });
+    checkSeeds(seeds, forms[form], trace);
+    for (const std::string& names : traced(trace, "transformations"))
+      for (const std::string& name : wordsOf(names))
+        unreached.erase(name);
+  }
+  // The first needs a setting, and the others AVX-512. Each has its own tests.
+  for (const char* name : {"check-bounds", "lower-root-estimates", "shuffle-truncations"})
+    unreached.erase(name);
+  if (hasUsualSeeds)
+    EXPECT_EQ(unreached, std::set<std::string>());
+}
 
 } // namespace

@@ -100,7 +100,7 @@ TEST_P(RandomVectors, VectorCodeMatchesScalarCode) {
   EXPECT_TRUE(resultWith("-w") == resultWith("-w -cl-opt-disable")) << source;
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomVectors, testing::ValuesIn(testSeeds()),
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomVectors, testing::ValuesIn(testSeeds(60)),
                          testing::PrintToStringParamName());
 
 } // namespace

@@ -69,6 +69,30 @@ std::string assemble(const std::string& assembly, const std::string& version) {
   return outcome.output;
 }
 
+std::string toSpirv(const std::string& source) {
+  const TemporaryFolder folder;
+  const std::string bitcode = folder.path() / "kernel.bc";
+  Outcome outcome =
+      runCommand({LANEWISE_LLVM_TOOLS "/clang", "--target=spir64", "-cl-std=CL3.0", "-w", "-O0",
+                  "-c", "-emit-llvm", folder.write("kernel.cl", source), "-o", bitcode});
+  if (outcome.status == 0)
+    outcome = runCommand({LANEWISE_BUILD_DIR "/tests/tools/write-spirv", bitcode});
+  if (outcome.status != 0)
+    throw std::runtime_error("can't make SPIR-V: " + outcome.errors + source);
+  return outcome.output;
+}
+
+std::vector<std::string> traced(const std::filesystem::path& file, const std::string& key) {
+  const std::string text = contentsOf(file);
+  const std::string start = '"' + key + R"(":")";
+  std::vector<std::string> values;
+  for (size_t at = 0; (at = text.find(start, at)) != std::string::npos;) {
+    at += start.size();
+    values.push_back(text.substr(at, text.find('"', at) - at));
+  }
+  return values;
+}
+
 Program programFromModule(const std::string& module) {
   return programFromIl(std::as_bytes(std::span(module)));
 }

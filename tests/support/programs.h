@@ -42,11 +42,16 @@ Outcome runCommand(const std::vector<std::string>& words);
 
 /// The bytes of a module, made by spirv-as.
 std::string assemble(const std::string& assembly, const std::string& version = "1.4");
+/// The bytes of the module that Clang, unoptimised, and the translator make of OpenCL C 3.0.
+std::string toSpirv(const std::string& source);
 Program programFromModule(const std::string& module);
 
 /// Expects the build to fail with `code`, and returns its log.
 std::string failureLog(const Program& program, const std::string& options = "",
                        cl_int code = CL_BUILD_PROGRAM_FAILURE);
+
+/// The values that a file of LANEWISE_TRACE has for `key`, in order.
+std::vector<std::string> traced(const std::filesystem::path& file, const std::string& key);
 
 /// What the kernel `k(global int*)` leaves in its buffer when one work-item runs.
 int resultOf(const Program& program);
