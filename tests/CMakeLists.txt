@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_program(LANEWISE_SPIRV_VAL spirv-val HINTS ${LANEWISE_DEPS}/khronos/bin REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
@@ -8,7 +9,8 @@ target_compile_definitions(test_support PUBLIC
   LANEWISE_TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
   LANEWISE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   LANEWISE_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}"
-  LANEWISE_SPIRV_AS="${LANEWISE_SPIRV_AS}")
+  LANEWISE_SPIRV_AS="${LANEWISE_SPIRV_AS}"
+  LANEWISE_SPIRV_VAL="${LANEWISE_SPIRV_VAL}")
 # Tests spend their time in the driver, and compile several times faster without optimisation.
 target_compile_options(test_support PUBLIC -O0)
 set_target_properties(test_support PROPERTIES POSITION_INDEPENDENT_CODE OFF)

@@ -1,4 +1,5 @@
 // Compiles and links programs.
+#include "commands.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/spirv.h"
 #include "compiler/lower/program_passes.h"
@@ -79,8 +80,12 @@ private:
   static Error alreadyLogged() { return createStringError(""); }
 
   Expected<std::unique_ptr<Module>> read(const abi::Source& code) {
-    if (code.language == abi::Language::Spirv)
+    if (code.language == abi::Language::Spirv) {
+      // The translator never returns on some invalid modules. A valid one takes a fiftieth of this.
+      const ComputeLimit limit(2 + code.text.size() / 20'000,
+                               "the SPIR-V module is invalid: the translator can't get through it");
       return compiler::translateSpirv(code, device_.features, context_);
+    }
     return parseBitcodeFile(MemoryBufferRef(code.text, "program binary"), context_);
   }
 

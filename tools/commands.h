@@ -27,4 +27,12 @@ int reportUsage(const std::string& message);
 /// exitFailure.
 void guardProcess(uint64_t memoryBytes);
 
+/// Ends the process with `message` if it computes for more than `seconds` while this lives.
+class ComputeLimit {
+public:
+  ComputeLimit(uint64_t seconds, const char* message);
+  ComputeLimit(const ComputeLimit&) = delete;
+  ~ComputeLimit();
+};
+
 } // namespace lanewise::tools

@@ -4,6 +4,7 @@
 #include <llvm/Support/ErrorHandling.h>
 
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -45,6 +46,19 @@ void setLimit(auto resource, rlim_t value) {
 }
 
 } // namespace
+
+ComputeLimit::ComputeLimit(uint64_t seconds, const char* message) {
+  static const char* lastWords = nullptr;
+  lastWords = message;
+  std::signal(SIGVTALRM, [](int) { die(lastWords); });
+  const itimerval once{.it_value = {.tv_sec = time_t(seconds)}};
+  setitimer(ITIMER_VIRTUAL, &once, nullptr);
+}
+
+ComputeLimit::~ComputeLimit() {
+  const itimerval never{};
+  setitimer(ITIMER_VIRTUAL, &never, nullptr);
+}
 
 void guardProcess(uint64_t memoryBytes) {
   stackTop = static_cast<const char*>(__builtin_frame_address(0));

@@ -30,6 +30,10 @@ constexpr Feature spirv(std::string_view name, std::string_view twin = {}, Needs
   return {FeatureKind::SpirvExtension, name, v1, twin, needs};
 }
 
+constexpr Feature hints(std::string_view name) {
+  return {FeatureKind::SpirvExtension, name, v1, {}, {}, /*onlyHints=*/true};
+}
+
 constexpr std::string_view images = "__opencl_c_images";
 constexpr std::string_view subGroups = "__opencl_c_subgroups";
 constexpr std::string_view floatAtomics = "cl_ext_float_atomics";
@@ -130,6 +134,39 @@ constexpr Feature table[] = {
     spirv("SPV_INTEL_bfloat16_arithmetic", {}, {bfloat16}),
     spirv("SPV_INTEL_bfloat16_conversion", "cl_intel_bfloat16_conversions"),
     spirv("SPV_INTEL_subgroups", "cl_intel_spirv_subgroups", {"cl_intel_subgroups"}),
+    spirv("SPV_INTEL_fp_fast_math_mode"),
+    spirv("SPV_INTEL_debug_module"),
+    spirv("SPV_EXT_arithmetic_fence"),
+    spirv("SPV_INTEL_arithmetic_fence"),
+
+    hints("SPV_INTEL_memory_access_aliasing"),
+    hints("SPV_INTEL_unstructured_loop_controls"),
+    hints("SPV_INTEL_cache_controls"),
+    hints("SPV_INTEL_maximum_registers"),
+    hints("SPV_INTEL_subgroup_buffer_prefetch"),
+    hints("SPV_INTEL_kernel_attributes"),
+    hints("SPV_EXT_optnone"),
+    hints("SPV_INTEL_optnone"),
+    hints("SPV_INTEL_optimization_hints"),
+    hints("SPV_GOOGLE_decorate_string"),
+    hints("SPV_GOOGLE_hlsl_functionality1"),
+    hints("SPV_GOOGLE_user_type"),
+    hints("SPV_KHR_relaxed_extended_instruction"),
+#define UNDER_BOTH_NAMES(name) hints("SPV_INTEL_" name), hints("SPV_ALTERA_" name)
+    UNDER_BOTH_NAMES("fpga_loop_controls"),
+    UNDER_BOTH_NAMES("fpga_memory_attributes"),
+    UNDER_BOTH_NAMES("fpga_memory_accesses"),
+    UNDER_BOTH_NAMES("fpga_cluster_attributes"),
+    UNDER_BOTH_NAMES("fpga_dsp_control"),
+    UNDER_BOTH_NAMES("fpga_invocation_pipelining_attributes"),
+    UNDER_BOTH_NAMES("fpga_buffer_location"),
+    UNDER_BOTH_NAMES("fpga_latency_control"),
+    UNDER_BOTH_NAMES("fpga_argument_interfaces"),
+    UNDER_BOTH_NAMES("fpga_reg"),
+    UNDER_BOTH_NAMES("global_variable_fpga_decorations"),
+    UNDER_BOTH_NAMES("loop_fuse"),
+    UNDER_BOTH_NAMES("runtime_aligned"),
+#undef UNDER_BOTH_NAMES
 };
 
 #define CAPABILITY(name, ...) {uint32_t(spv::Capability::name), #name, __VA_ARGS__}
@@ -167,6 +204,7 @@ constexpr SpirvCapability capabilities[] = {
     CAPABILITY(BitInstructions, "SPV_KHR_bit_instructions"),
     CAPABILITY(ExpectAssumeKHR, "SPV_KHR_expect_assume"),
     CAPABILITY(DotProduct, "SPV_KHR_integer_dot_product"),
+    CAPABILITY(DotProductInputAll, "SPV_KHR_integer_dot_product"),
     CAPABILITY(DotProductInput4x8Bit, "SPV_KHR_integer_dot_product"),
     CAPABILITY(DotProductInput4x8BitPacked, "SPV_KHR_integer_dot_product"),
     CAPABILITY(ShaderClockKHR, "SPV_KHR_shader_clock"),
@@ -185,6 +223,33 @@ constexpr SpirvCapability capabilities[] = {
     CAPABILITY(CooperativeMatrixKHR, matrices),
     CAPABILITY(BFloat16CooperativeMatrixKHR, matrices),
     CAPABILITY(BFloat16ConversionINTEL, "SPV_INTEL_bfloat16_conversion"),
+    CAPABILITY(FPFastMathModeINTEL, "SPV_INTEL_fp_fast_math_mode"),
+    CAPABILITY(DebugInfoModuleINTEL, "SPV_INTEL_debug_module"),
+    CAPABILITY(ArithmeticFenceEXT, "SPV_EXT_arithmetic_fence"),
+    CAPABILITY(MemoryAccessAliasingINTEL, "SPV_INTEL_memory_access_aliasing"),
+    CAPABILITY(UnstructuredLoopControlsINTEL, "SPV_INTEL_unstructured_loop_controls"),
+    CAPABILITY(CacheControlsINTEL, "SPV_INTEL_cache_controls"),
+    CAPABILITY(RegisterLimitsINTEL, "SPV_INTEL_maximum_registers"),
+    CAPABILITY(SubgroupBufferPrefetchINTEL, "SPV_INTEL_subgroup_buffer_prefetch"),
+    CAPABILITY(KernelAttributesINTEL, "SPV_INTEL_kernel_attributes"),
+    CAPABILITY(FPGAKernelAttributesINTEL, "SPV_INTEL_kernel_attributes"),
+    CAPABILITY(FPGAKernelAttributesv2INTEL, "SPV_INTEL_kernel_attributes"),
+    CAPABILITY(OptNoneEXT, "SPV_EXT_optnone"),
+    CAPABILITY(FPGALoopControlsINTEL, "SPV_INTEL_fpga_loop_controls"),
+    CAPABILITY(FPGAMemoryAttributesINTEL, "SPV_INTEL_fpga_memory_attributes"),
+    CAPABILITY(FPGAMemoryAccessesINTEL, "SPV_INTEL_fpga_memory_accesses"),
+    CAPABILITY(FPGAClusterAttributesINTEL, "SPV_INTEL_fpga_cluster_attributes"),
+    CAPABILITY(FPGAClusterAttributesV2INTEL, "SPV_INTEL_fpga_cluster_attributes"),
+    CAPABILITY(FPGADSPControlINTEL, "SPV_INTEL_fpga_dsp_control"),
+    CAPABILITY(FPGAInvocationPipeliningAttributesINTEL,
+               "SPV_INTEL_fpga_invocation_pipelining_attributes"),
+    CAPABILITY(FPGABufferLocationINTEL, "SPV_INTEL_fpga_buffer_location"),
+    CAPABILITY(FPGALatencyControlINTEL, "SPV_INTEL_fpga_latency_control"),
+    CAPABILITY(FPGAArgumentInterfacesINTEL, "SPV_INTEL_fpga_argument_interfaces"),
+    CAPABILITY(FPGARegINTEL, "SPV_INTEL_fpga_reg"),
+    CAPABILITY(GlobalVariableFPGADecorationsINTEL, "SPV_INTEL_global_variable_fpga_decorations"),
+    CAPABILITY(LoopFuseINTEL, "SPV_INTEL_loop_fuse"),
+    CAPABILITY(RuntimeAlignedAttributeINTEL, "SPV_INTEL_runtime_aligned"),
     // SPIRV-Headers has no name for this one.
     {6226, "BFloat16ArithmeticINTEL", "SPV_INTEL_bfloat16_arithmetic"},
 };
@@ -252,6 +317,11 @@ const FeatureSet& deviceFeatures() {
 
 std::span<const SpirvCapability> allSpirvCapabilities() {
   return capabilities;
+}
+
+bool carriesOnlyHints(std::string_view name) {
+  const Feature* feature = std::ranges::find(table, name, &Feature::name);
+  return feature != std::end(table) && feature->onlyHints;
 }
 
 bool isFeature(std::string_view name) {

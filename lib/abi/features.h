@@ -29,6 +29,7 @@ struct Feature {
   std::string_view twin;
   /// Disabling one of these disables the feature as well.
   std::array<std::string_view, 2> needs;
+  bool onlyHints = false;
 };
 
 struct SpirvCapability {
@@ -58,6 +59,8 @@ const FeatureSet& deviceFeatures();
 
 /// Whether the table has `name`, disabled or not.
 bool isFeature(std::string_view name);
+/// Whether a SPIR-V extension changes nothing in what a module computes.
+bool carriesOnlyHints(std::string_view name);
 
 /// Every capability in the table, whether or not it is disabled.
 std::span<const SpirvCapability> allSpirvCapabilities();

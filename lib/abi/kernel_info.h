@@ -43,6 +43,8 @@ struct KernelInfo {
   /// Zeros unless the kernel requires a size.
   std::array<uint64_t, 3> requiredWorkGroupSize{0, 0, 0};
   uint32_t requiredSubGroupSize = 0;
+  /// How many sub-groups a work-group must have, or 0.
+  uint32_t requiredSubGroups = 0;
   /// The local size must divide the global size.
   bool uniformWorkGroups = true;
   /// clGetKernelArgInfo has answers.

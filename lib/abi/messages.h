@@ -131,8 +131,8 @@ inline auto fields(ArgumentInfo& info) {
 }
 inline auto fields(KernelInfo& info) {
   return std::tie(info.name, info.attributes, info.arguments, info.argumentBytes,
-                  info.requiredWorkGroupSize, info.requiredSubGroupSize, info.uniformWorkGroups,
-                  info.hasArgumentInfo, info.usesPrintf, info.traits);
+                  info.requiredWorkGroupSize, info.requiredSubGroupSize, info.requiredSubGroups,
+                  info.uniformWorkGroups, info.hasArgumentInfo, info.usesPrintf, info.traits);
 }
 inline auto fields(BuildJob& job) {
   return std::tie(job.step, job.options, job.units, job.source, job.sourceName, job.headers);

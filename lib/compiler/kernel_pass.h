@@ -75,6 +75,8 @@ struct KernelState {
   Form form;
   /// The kernel's local variables, which follow the local arguments in scratch memory.
   Layout locals;
+  /// The values that some of those start with in each group, by offset. SPIR-V allows that.
+  llvm::SmallVector<std::pair<uint64_t, llvm::Constant*>, 0> initialLocals;
   /// The scratch memory of one row of a chunk: private data, and values saved across barriers.
   Layout chunk;
   Regions regions;

@@ -55,15 +55,27 @@ Value* Detour::isBoundFor(IRBuilderBase& builder, ArrayRef<BasicBlock*> destinat
   }));
 }
 
-void Detour::dispatch(BasicBlock* block, ArrayRef<BasicBlock*> destinations) {
+void Detour::forgetAt(BasicBlock* block) {
+  new StoreInst(Constant::getAllOnesValue(destination_->getAllocatedType()), destination_,
+                block->begin());
+}
+
+void Detour::dispatch(BasicBlock* block, const Routes& routes, BasicBlock* otherwise) {
   IRBuilder<> builder(block);
-  for (BasicBlock* destination : destinations.drop_back()) {
+  for (const auto& [step, destinations] : routes) {
     BasicBlock* next = BasicBlock::Create(block->getContext(), "dispatch", block->getParent(),
                                           builder.GetInsertBlock()->getNextNode());
-    builder.CreateCondBr(isBoundFor(builder, destination), destination, next);
+    builder.CreateCondBr(isBoundFor(builder, destinations), step, next);
     builder.SetInsertPoint(next);
   }
-  builder.CreateBr(destinations.back());
+  builder.CreateBr(otherwise);
+}
+
+void Detour::dispatch(BasicBlock* block, ArrayRef<BasicBlock*> destinations) {
+  Routes routes;
+  for (BasicBlock* destination : destinations.drop_back())
+    routes[destination].push_back(destination);
+  dispatch(block, routes, destinations.back());
 }
 
 } // namespace lanewise::compiler

@@ -2,7 +2,7 @@
 // were going.
 #pragma once
 
-#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
 
 namespace lanewise::compiler {
@@ -27,6 +27,9 @@ struct Edge {
   llvm::BasicBlock* to;
 };
 
+/// For each block to go to next, the destinations that lie that way.
+using Routes = llvm::MapVector<llvm::BasicBlock*, llvm::SmallVector<llvm::BasicBlock*, 2>>;
+
 /// Edges that go by way of other blocks, and a variable that remembers where to.
 class Detour {
 public:
@@ -37,8 +40,11 @@ public:
   /// Whether the last edge that was taken is bound for one of `destinations`.
   llvm::Value* isBoundFor(llvm::IRBuilderBase& builder,
                           llvm::ArrayRef<llvm::BasicBlock*> destinations);
-  /// Ends `block` with two-way branches to `destinations`. The last takes whatever is bound for no
-  /// other.
+  /// From the start of `block` on, it is bound for none.
+  void forgetAt(llvm::BasicBlock* block);
+  /// Ends `block` with two-way branches along `routes`.
+  void dispatch(llvm::BasicBlock* block, const Routes& routes, llvm::BasicBlock* otherwise);
+  /// The same, straight to `destinations`, of which there is at least one.
   void dispatch(llvm::BasicBlock* block, llvm::ArrayRef<llvm::BasicBlock*> destinations);
 
 private:

@@ -2,7 +2,7 @@
 ; RUN:   --implicit-check-not=unreachable --implicit-check-not="ret void"
 
 ; A cycle with two ways in gets one header, and three ways out become one return.
-; CHECK-DAG: irr.guard:
+; CHECK-DAG: tangle:
 ; CHECK-DAG: ret void
 define void @kernel(i32 %way, i1 %c) {
 entry:

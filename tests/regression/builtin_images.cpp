@@ -84,6 +84,29 @@ TEST(Images, KeepWhatIsWrittenInEveryFormat) {
   }
 }
 
+TEST(Images, AreFilledWithWhatAKernelWouldWrite) {
+  const Program program = build(
+      "kernel void k(write_only image2d_t i, float4 c) { write_imagef(i, (int2)(1, 0), c); }");
+  for (const auto& [type, largest] : {std::pair<cl_channel_type, int>{CL_SNORM_INT8, SCHAR_MAX},
+                                      {CL_UNORM_INT8, UCHAR_MAX},
+                                      {CL_SNORM_INT16, SHRT_MAX},
+                                      {CL_UNORM_INT16, USHRT_MAX}}) {
+    std::vector<uint8_t> pixels(width * height * 8);
+    const Memory image = createImage(CL_MEM_OBJECT_IMAGE2D, {CL_RGBA, type}, pixels.data());
+    const size_t bytes = largest > UCHAR_MAX ? 8 : 4;
+    for (int step = 0; step < 120; step += 4) {
+      cl_float4 ties{};
+      for (int channel = 0; channel < 4; ++channel)
+        ties.s[channel] = (step + channel + 0.5F) / largest;
+      const size_t origin[3] = {}, region[] = {1, 1, 1};
+      check(clEnqueueFillImage(queue(), image.get(), &ties, origin, region, 0, nullptr, nullptr));
+      run(program, "k", {{1}}, image.get(), ties);
+      EXPECT_TRUE(std::equal(&pixels[0], &pixels[bytes], &pixels[bytes]))
+          << largest << " at " << step;
+    }
+  }
+}
+
 TEST(Images, PutBlueFirstInBgra) {
   const Program program = build(R"(
     kernel void test(write_only image2d_t image) {

@@ -130,20 +130,24 @@ TEST_F(Cache, MayBeFilledBySixteenProcessesAtOnce) {
 
 TEST_F(Cache, GetsAFasterVariantWithoutALaunchWaitingForIt) {
   inChild([&] {
+    const std::string trace = installation.folder().path() / "trace.json";
+    setenv("LANEWISE_TRACE", trace.c_str(), 1);
     const Program program = build("kernel void k(global int* p) { p[get_global_id(0)] += 1; }");
     std::vector<int> values(1 << 16);
     run(program, "k", {{1}}, values);
     const pid_t worker = installation.runningWorkers().at(0);
     kill(worker, SIGSTOP);
     run(program, "k", {{values.size()}}, values);
-    EXPECT_EQ(installation.cacheEntries().size(), 2U);
+    const std::vector<std::string> early = traced(trace, "variant");
+    EXPECT_EQ(early, std::vector(2, early.at(0)));
     kill(worker, SIGCONT);
     int launches = 1;
     EXPECT_TRUE(eventually([&] {
       run(program, "k", {{values.size()}}, values);
       ++launches;
-      return installation.cacheEntries().size() == 3;
+      return traced(trace, "variant").back() != early[0];
     }));
+    EXPECT_EQ(installation.cacheEntries().size(), 3U);
     EXPECT_EQ(std::ranges::count(values, launches), std::ssize(values) - 1);
   });
 }

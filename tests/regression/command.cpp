@@ -122,6 +122,19 @@ TEST_F(Command, SaysWhetherTheLoaderSeesTheDriver) {
   EXPECT_CONTAINS(unseen.output, "set OCL_ICD_VENDORS=" LANEWISE_BUILD_DIR "/vendors");
 }
 
+TEST_F(Command, EndsWellBesideADriverThatDoesNot) {
+  const std::string library = folder.path() / "rude.so";
+  ASSERT_EQ(runCommand(
+                {LANEWISE_LLVM_TOOLS "/clang", "-shared", "-fPIC", "-Wl,-z,nodelete", "-o", library,
+                 folder.write("rude.c", "[[gnu::destructor]] void end() { __builtin_trap(); }")})
+                .errors,
+            "");
+  folder.write("vendors/a.icd", library + "\n");
+  folder.write("vendors/b.icd", contentsOf(LANEWISE_BUILD_DIR "/vendors/lanewise.icd"));
+  EXPECT_EQ(lanewise({"info"}, "OCL_ICD_VENDORS=" + (folder.path() / "vendors").string()).status,
+            0);
+}
+
 TEST_F(Command, NamesASettingWithABadValue) {
   const Outcome outcome = lanewise({"cache"}, "LANEWISE_CACHE_MB=lots");
   EXPECT_EQ(outcome.errors,

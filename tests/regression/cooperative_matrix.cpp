@@ -444,8 +444,8 @@ TEST(Errors, NameWhatAMatrixCannotDo) {
   EXPECT_CONTAINS(
       refusal("%x = OpFunctionCall %f32_8x8_A %self",
               "%type = OpTypeFunction %f32_8x8_A\n%self = OpFunction %f32_8x8_A None %type\n"
-              "%entry = OpLabel\n%y = OpFunctionCall %f32_8x8_A %self\nOpReturnValue "
-              "%y\nOpFunctionEnd"),
+              "%entry = OpLabel\n%y = OpFunctionCall %f32_8x8_A %self\n"
+              "%z = OpFunctionCall %f32_8x8_A %self\nOpReturnValue %y\nOpFunctionEnd"),
       "is recursive");
   EXPECT_CONTAINS(refusal("%x = OpFunctionCall %f32_8x8_A %elsewhere",
                           "%type = OpTypeFunction %f32_8x8_A\n"

@@ -113,7 +113,6 @@ TEST(Host, KeepsItsStateAndHearsNothing) {
     EXPECT_NE(query<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE), 0U);
     EXPECT_CL(tryBuild(programFromSource("#warning hello\nnonsense")), CL_BUILD_PROGRAM_FAILURE);
     EXPECT_EQ(processState(), before);
-    EXPECT_EQ(contentsOf("/proc/self/maps").find("/hwloc_"), std::string::npos);
     ASSERT_TRUE(eventually([] { return !driverThreads().empty(); }));
     for (const fs::path& thread : driverThreads())
       for (const int signal : {SIGINT, SIGTERM, SIGCHLD, SIGUSR2})
@@ -174,8 +173,6 @@ TEST(Host, MayWaitOnASmallStack) {
 
 TEST(Host, ListingTheDeviceStartsNothing) {
   inNewProcess([] {
-    // hwloc would announce itself on stderr.
-    setenv("HWLOC_COMPONENTS_VERBOSE", "1", 1);
     EXPECT_FALSE(queryText(clGetDeviceInfo, device(), CL_DEVICE_NAME).empty());
     EXPECT_FALSE(queryText(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS).empty());
     EXPECT_EQ(fieldOf("/proc/self", "Threads"), 1U);
@@ -235,6 +232,41 @@ TEST(Host, MayExitWithWorkInFlight) {
         check(launch(session.queue.get(), session.kernel, Session::items));
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
     });
+}
+
+TEST(Host, HearsOfEveryFinishedCommandBeforeItExits) {
+  inNewProcess(
+      [] {
+        const Session session;
+        const Event gate(made(clCreateUserEvent, session.context.get()));
+        cl_event waited = gate.get();
+        for (int command = 0; command < 3; ++command) {
+          cl_event marker = nullptr;
+          check(clEnqueueMarkerWithWaitList(session.queue.get(), 1, &waited, &marker));
+          auto report = [](cl_event, cl_int, void*) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(20));
+            std::fputs("done ", stderr);
+          };
+          check(clSetEventCallback(Event(marker).get(), CL_COMPLETE, report, nullptr));
+        }
+        check(clSetUserEventStatus(waited, CL_COMPLETE));
+        check(clFinish(session.queue.get()));
+      },
+      "^done done done $");
+}
+
+TEST(Host, KeepsItsEnvironmentWhileTheTopologyIsRead) {
+  inNewProcess([] {
+    cl_device_id cpu = device();
+    std::atomic<bool> done = false;
+    std::thread watcher([&, original = environ] {
+      while (!done)
+        ASSERT_EQ(*static_cast<char** volatile*>(&environ), original);
+    });
+    query<cl_ulong>(clGetDeviceInfo, cpu, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    done = true;
+    watcher.join();
+  });
 }
 
 TEST(Host, MayWorkInStaticDestructors) {

@@ -124,7 +124,7 @@ TEST(Values, AreReachedThroughUntypedPointers) {
       R"(
     %variable = OpUntypedVariableKHR %untypedOwn Function %i32_8x8_C
     %memory = OpBitcast %untypedShared %a
-    %x = OpCooperativeMatrixLoadKHR %i32_8x8_C %memory %c0 %c8
+    %x = OpCooperativeMatrixLoadKHR %i32_8x8_C %memory %c0 %c32
     OpStore %variable %x
     %first = OpUntypedAccessChainKHR %untypedOwn %i32_8x8_C %variable %c0
     OpStore %first %c99

@@ -77,6 +77,54 @@ TEST(Language, InlineFunctionsAndTypePunningWork) {
   EXPECT_EQ(evaluate(source, "-cl-opt-disable"), 4);
 }
 
+TEST(Language, WarnsOfAnExtensionThatDoesNotExistAndOfNoOther) {
+  const auto enabling = [](const std::string& name) {
+    return "#pragma OPENCL EXTENSION " + name + " : enable\n";
+  };
+  std::string all;
+  std::istringstream names(queryText(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS));
+  for (std::string name; names >> name;)
+    all += enabling(name);
+  for (const char* version : {"-cl-std=CL1.2", "-cl-std=CL3.0"})
+    EXPECT_EQ(buildLog(build(all + sourceGiving("1"), version)), "");
+  EXPECT_CONTAINS(failure(all + enabling("cl_khr_fp46"), "-Werror"), "cl_khr_fp46");
+  EXPECT_EQ(evaluate(R"(#define ON _Pragma("OPENCL EXTENSION cl_ext_float_atomics : enable"))"
+                     "\nON\n" +
+                         sourceGiving("1"),
+                     "-Werror"),
+            1);
+}
+
+TEST(Language, WarnsOfMismatchedPointers) {
+  const std::string source = "kernel void k(global int* p) { global float* q = p; *q = 1; }";
+  EXPECT_CONTAINS(buildLog(build(source)), "warning: incompatible pointer types");
+  EXPECT_EQ(evaluate(source), 0x3f800000);
+  EXPECT_CONTAINS(failure(source, "-Werror"), "error: incompatible pointer types");
+}
+
+TEST(Language, HasAsmStatementsThatDoNothing) {
+  EXPECT_EQ(evaluate(R"(kernel void k(global int* p) {
+    int x = *p + 3, y;
+    long z = 40;
+    __asm__ volatile("" ::: "memory");
+    __asm__("" : "+r"(x), "+r"(z));
+    __asm__("nop\n" : "=r"(y) : "0"(x), "r"(p));
+    __asm__("" : "+m"(*p));
+    *p = y + z;
+  })"),
+            42);
+}
+
+TEST(Options, MayNameTheLanguageAndMacrosWithADollar) {
+  EXPECT_EQ(evaluate(sourceGiving("$a + $b"), "-x cl -D$a -D $b=4"), 5);
+}
+
+TEST(Arguments, HaveNamesWithoutAnOption) {
+  EXPECT_EQ(queryText(clGetKernelArgInfo, kernelOf(build(sourceGiving("1")), "k").get(), 0,
+                      CL_KERNEL_ARG_NAME),
+            "out");
+}
+
 TEST(Source, MayHaveByteOrderMarksCrlfAndAccents) {
   EXPECT_EQ(evaluate("\xef\xbb\xbf// Größe\r\n#define SIZE \\\r\n 7\r\n\xef\xbb\xbf" +
                          sourceGiving("SIZE"),
@@ -95,8 +143,9 @@ TEST(Source, ThatCannotRunIsRefusedAtBuildTime) {
                   "undefined function 'absent', called by 'k'");
   EXPECT_CONTAINS(failure("extern constant int absent;" + sourceGiving("absent")),
                   "undefined variable 'absent'");
-  EXPECT_CONTAINS(failure("int f(int n) { return n ? f(n - 1) : 0; }" + sourceGiving("f(*out)")),
-                  "'f' is recursive");
+  EXPECT_CONTAINS(
+      failure("int f(int n) { return n > 1 ? f(n - 1) / f(n - 2) : 1; }" + sourceGiving("f(*out)")),
+      "'f' is recursive");
   EXPECT_CONTAINS(failure("kernel void k() { __asm__(\"ud2\"); }"), "inline assembly");
   EXPECT_CONTAINS(failure("__attribute__((intel_reqd_sub_group_size(3))) kernel void k() {}"),
                   "sub-group size of 3");
@@ -160,7 +209,9 @@ TEST(Linking, JoinsObjectsAndLibraries) {
                   "undefined function 'g'");
   EXPECT_CONTAINS(buildLog(linked({library.get(), g.get()}, "", CL_LINK_PROGRAM_FAILURE)),
                   "multiply defined");
-  linked({g.get()}, "-DX", CL_INVALID_LINKER_OPTIONS);
+  linked({g.get()}, "-cl-fast", CL_INVALID_LINKER_OPTIONS);
+  EXPECT_EQ(resultOf(linked({main.get(), library.get()}, "-DX -I . -cl-std=CL1.2 -w -Werror")),
+            123);
 }
 
 TEST(Variables, AreSharedByAProgramsKernelsAndByNothingElse) {

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 #include <sstream>
+#include <thread>
+
+#include <fcntl.h>
 
 namespace lanewise::test {
 namespace {
@@ -75,16 +78,39 @@ TEST(Printf, RunsOnceForEachWorkItemThatReachesIt) {
   EXPECT_EQ(lines, expected);
 }
 
-TEST(Printf, TruncatesAtTheBufferSize) {
+TEST(Printf, KeepsAllOfMoreThanTheBufferHolds) {
   const auto limit = query<size_t>(clGetDeviceInfo, device(), CL_DEVICE_PRINTF_BUFFER_SIZE);
-  std::vector<int> results(limit / 1000 + 500);
+  std::vector<int> results(limit / 1000 + 500, 1);
   const Program program =
       build(R"(kernel void k(global int* p) { p[get_global_id(0)] = printf("%1000d", 1); })");
-  EXPECT_EQ(outputOf(program, results.size(), results).size(), limit);
-  EXPECT_EQ(std::ranges::count(results, -1), 500);
-  EXPECT_EQ(outputOf(program, 1, results).size(), 1000U);
+  EXPECT_EQ(outputOf(program, results.size(), results).size(), 1000 * results.size());
+  EXPECT_EQ(results, std::vector<int>(results.size()));
   EXPECT_EQ(outputOf(build(sourceGiving(R"(printf("%99999999999d", 1))"), "-w"), 1, results).size(),
             limit);
+}
+
+TEST(Printf, WaitsForAFullPipeThatDoesNotBlock) {
+  const Program program = build(sourceGiving(R"(printf("%1000000d", 1))"));
+  int ends[2];
+  ASSERT_EQ(pipe(ends), 0);
+  fcntl(ends[1], F_SETFL, O_NONBLOCK);
+  std::fflush(stdout);
+  const int original = dup(STDOUT_FILENO);
+  dup2(ends[1], STDOUT_FILENO);
+  close(ends[1]);
+  size_t received = 0;
+  std::thread reader([&] {
+    std::array<char, 512> part{};
+    for (ssize_t count = 0; (count = read(ends[0], part.data(), part.size())) > 0;)
+      received += count;
+  });
+  const int result = resultOf(program);
+  dup2(original, STDOUT_FILENO);
+  reader.join();
+  close(original);
+  close(ends[0]);
+  EXPECT_EQ(result, 0);
+  EXPECT_EQ(received, 1000000U);
 }
 
 TEST(Printf, TakesAFormatInGlobalMemoryFromSpirv) {

@@ -4,6 +4,12 @@
 #include "support/workers.h"
 
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -201,6 +207,79 @@ TEST_F(Worker, IsNoChildOfTheHost) {
     expectBuildWorks();
     EXPECT_EQ(waitpid(-1, nullptr, __WALL), -1);
     EXPECT_EQ(errno, ECHILD);
+  });
+}
+
+TEST_F(Worker, IsNoChildOfAHostThatAdoptsOrphans) {
+  inChild([&] {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    std::signal(SIGCHLD, [](int) { _exit(2); });
+    for (int round = 0; round < 2; ++round) {
+      expectBuildWorks();
+      EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+      check(clUnloadPlatformCompiler(platform()));
+      siginfo_t child{};
+      EXPECT_TRUE(eventually(
+          [&] { return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0; }));
+    }
+    expectBuildWorks();
+  });
+}
+
+TEST_F(Worker, LeavesAloneTheFilesOfAHostThatClosedItsDescriptors) {
+  inChild([&] {
+    const std::string trace = installation.folder().path() / "trace.json";
+    setenv("LANEWISE_TRACE", trace.c_str(), 1);
+    expectBuildWorks();
+    closefrom(STDERR_FILENO + 1);
+    std::array<int, 8> ends{};
+    for (size_t first = 0; first < ends.size(); first += 2)
+      ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, &ends[first]), 0);
+    expectBuildWorks();
+    check(clUnloadPlatformCompiler(platform()));
+    for (const int end : ends) {
+      char byte = 0;
+      EXPECT_EQ(recv(end, &byte, 1, MSG_DONTWAIT), -1);
+      EXPECT_EQ(errno, EAGAIN);
+    }
+    EXPECT_EQ(traced(trace, "variant").size(), 2U);
+  });
+}
+
+TEST_F(Worker, CodeRunsInAHostThatMayNotMakeMemoryExecutable) {
+  inChild([&] {
+    // As systemd's MemoryDenyWriteExecute does on any kernel.
+    std::array<sock_filter, 6> steps{
+        {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mprotect, 0, 3),
+         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args[2])),
+         BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, PROT_EXEC, 0, 1),
+         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
+    const sock_fprog filter{steps.size(), steps.data()};
+    ASSERT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    ASSERT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
+    expectBuildWorks();
+  });
+}
+
+TEST_F(Worker, ThatFailsToVectoriseLeavesWidthOneUnlessTheCompilerIsChecked) {
+  const std::string source = "kernel void k(global int* p) { p[get_global_id(0)] += 7; }";
+  std::vector<int> values(1 << 16);
+  inChild([&] {
+    setenv("LANEWISE_FORM", "width=3", 1);
+    setenv("LANEWISE_CHECK", "compiler", 1);
+    EXPECT_THROW(run(build(source), "k", {{values.size()}}, values), std::runtime_error);
+  });
+  inChild([&] {
+    setenv("LANEWISE_FORM", "width=3", 1);
+    unsetenv("LANEWISE_CHECK");
+    run(build(source), "k", {{values.size()}}, values);
+    EXPECT_EQ(values, std::vector<int>(values.size(), 7));
+    EXPECT_CONTAINS(
+        runCommand({lanewiseCommand, "explain", installation.folder().write("k.cl", source)})
+            .output,
+        "width 1: vectorising failed: a vector can't have 3 lanes");
   });
 }
 

@@ -35,11 +35,13 @@ set(lib ${PROJECT_SOURCE_DIR}/lib)
 add_unit_test(parsers parsers.cpp fuzz_parsers.cpp ${lib}/CL/jit/printf_format.cpp)
 target_link_libraries(unit_parsers PRIVATE lanewise_compiler)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  file(GLOB spirv_sources CONFIGURE_DEPENDS ${lib}/compiler/spirv/*.cpp)
   add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz_parsers.cpp ${lib}/CL/jit/printf_format.cpp
     ${lib}/abi/program_binary.cpp ${lib}/abi/spirv_module.cpp
-    ${lib}/compiler/frontend/build_options.cpp ${lib}/compiler/frontend/spirv_gate.cpp
-    ${lib}/compiler/frontend/spirv_strip.cpp ${lib}/compiler/matrix/rewrite_spirv.cpp
-    ${lib}/compiler/matrix/spirv_facts.cpp ${lib}/compiler/matrix/operations.cpp)
+    ${lib}/compiler/frontend/build_options.cpp ${lib}/compiler/frontend/simplify_spirv.cpp
+    ${spirv_sources}
+    ${lib}/compiler/matrix/rewrite_spirv.cpp ${lib}/compiler/matrix/matrix_facts.cpp
+    ${lib}/compiler/matrix/operations.cpp)
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(fuzz_parsers PRIVATE -O1 ${sanitizers})
   target_link_libraries(fuzz_parsers PRIVATE lanewise_abi llvm_headers LLVM ${sanitizers})

@@ -1,6 +1,7 @@
 // The parts of the pool that the API can't reach on any one machine.
 #include "CL/exec/job.h"
 #include "CL/exec/limits.h"
+#include "CL/exec/topology.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -17,20 +18,54 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t unlimited = CgroupLimits().cpus;
 
+using Files = std::initializer_list<std::pair<const char*, const char*>>;
+
+/// The root of a machine's file system.
+struct Machine {
+  ~Machine() { fs::remove_all(root); }
+
+  void write(const fs::path& folder, Files files) const {
+    for (const auto& [name, text] : files) {
+      fs::create_directories((root / folder / name).parent_path());
+      std::ofstream(root / folder / name) << text << '\n';
+    }
+  }
+
+  fs::path root = fs::temp_directory_path() / ("lanewise-machine-" + std::to_string(getpid()));
+};
+
 /// The CPU and memory limits on a machine that has these files.
-std::pair<uint64_t, uint64_t>
-limitsWith(const char* groups, std::initializer_list<std::pair<const char*, const char*>> files) {
-  const fs::path root = fs::temp_directory_path() / ("lanewise-cgroup-" + std::to_string(getpid()));
-  auto write = [](const fs::path& path, const char* text) {
-    fs::create_directories(path.parent_path());
-    std::ofstream(path) << text << '\n';
-  };
-  write(root / "proc/self/cgroup", groups);
-  for (const auto& [name, text] : files)
-    write(root / "sys/fs/cgroup" / name, text);
-  const CgroupLimits limits = readCgroupLimits(root);
-  fs::remove_all(root);
+std::pair<uint64_t, uint64_t> limitsWith(const char* groups, Files files) {
+  const Machine machine;
+  machine.write("proc/self", {{"cgroup", groups}});
+  machine.write("sys/fs/cgroup", files);
+  const CgroupLimits limits = readCgroupLimits(machine.root);
   return {limits.cpus, limits.memoryBytes};
+}
+
+TEST(Topology, HasTheNodesAndDataCachesOfTheUsableCpus) {
+  const Machine machine;
+  machine.write("sys/devices/system/node",
+                {{"node0/cpulist", "0-1,4"}, {"node1/cpulist", "2-3,5-9"}, {"node2/cpulist", ""}});
+  for (const char* cpu : {"1", "4", "5"})
+    machine.write(std::string("sys/devices/system/cpu/cpu") + cpu + "/cache",
+                  {{"index0/level", "1"},
+                   {"index0/type", "Data"},
+                   {"index0/shared_cpu_list", cpu},
+                   {"index1/level", "2"},
+                   {"index1/type", "Instruction"},
+                   {"index1/shared_cpu_list", cpu},
+                   {"index2/level", "3"},
+                   {"index2/type", "Unified"},
+                   {"index2/shared_cpu_list", "0-9"},
+                   {"index2/size", "32768K"},
+                   {"index2/coherency_line_size", "256"}});
+  const Topology found = readTopology(machine.root, {1, 4, 5});
+  using Sets = std::vector<CpuList>;
+  EXPECT_EQ(found.domains,
+            (std::array{Sets{{1, 4}, {5}}, Sets{}, Sets{{1, 4, 5}}, Sets{}, Sets{{1}, {4}, {5}}}));
+  EXPECT_EQ(found.lastCacheBytes, 32U << 20);
+  EXPECT_EQ(found.cacheLineBytes, 256U);
 }
 
 TEST(Cgroups, TheTightestAncestorCounts) {

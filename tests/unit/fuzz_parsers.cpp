@@ -4,9 +4,8 @@
 #include "abi/printf_call.h"
 #include "abi/wire.h"
 #include "compiler/frontend/build_options.h"
-#include "compiler/frontend/spirv_gate.h"
-#include "compiler/frontend/spirv_strip.h"
-#include "compiler/matrix/rewrite_spirv.h"
+#include "compiler/frontend/simplify_spirv.h"
+#include "compiler/spirv/gate.h"
 
 #include <stdexcept>
 
@@ -25,16 +24,11 @@ bool feedSpirv(std::string_view bytes) {
   const abi::SpirvModule module(bytes);
   require(module.specConstantSize(1).value_or(1) <= sizeof(uint64_t));
   require(!module.declaresExtension(abi::bfloat16Extension) || abi::SpirvModule::hasHeader(bytes));
-  const bool accepted = !llvm::errorToBool(compiler::checkSpirv(module, features));
-  if (!module.fault().empty())
-    return accepted;
-  const abi::SpirvModule stripped(compiler::stripInertInstructions(module));
-  require(stripped.fault().empty());
-  if (!accepted)
+  if (llvm::errorToBool(compiler::checkSpirv(module, features)))
     return false;
-  const std::array specialization{abi::SpecConstant{1, 8}};
-  return !llvm::errorToBool(
-      compiler::rewriteMatrixInstructions(stripped, specialization).takeError());
+  auto simplified = compiler::simplifySpirv({abi::Language::Spirv, std::string(bytes), {{1, 8}}});
+  require(!simplified || abi::SpirvModule(*simplified).fault().empty());
+  return !llvm::errorToBool(simplified.takeError());
 }
 
 bool feedOptions(std::string_view bytes) {

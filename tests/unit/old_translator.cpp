@@ -1,5 +1,5 @@
 // Built with the config.h that CMake makes when the translator's table lacks SPV_KHR_bfloat16.
-#include "compiler/frontend/spirv_gate.h"
+#include "compiler/spirv/gate.h"
 #include "support/programs.h"
 
 namespace lanewise::test {

@@ -21,7 +21,11 @@ const abi::KernelInfo& infoFor(const Kernel& kernel, cl_device_id handle) {
 
 size_t largestGroup(const abi::KernelInfo& kernel) {
   const auto& required = kernel.requiredWorkGroupSize;
-  return required[0] != 0 ? required[0] * required[1] * required[2] : abi::maxWorkGroupSize;
+  if (required[0] != 0)
+    return required[0] * required[1] * required[2];
+  return kernel.requiredSubGroups != 0
+             ? size_t{kernel.requiredSubGroups} * kernel.traits.subGroupSize
+             : abi::maxWorkGroupSize;
 }
 
 cl_kernel_arg_address_qualifier addressSpaceOf(abi::ArgumentKind kind) {
@@ -256,7 +260,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device,
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
       return info.put<size_t>(subGroupsIn(kernel, largestGroup(kernel)));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-      return info.put<size_t>(0);
+      return info.put<size_t>(kernel.requiredSubGroups);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
       return info.put<size_t>(kernel.requiredSubGroupSize);
     default:

@@ -123,6 +123,11 @@ void checkLocalSize(const abi::KernelInfo& kernel, const abi::Launch& launch, bo
             ", and kernel '", kernel.name, "' was built for uniform work-groups");
   }
   const uint64_t items = local[0] * local[1] * local[2];
+  const uint32_t lanes = kernel.traits.subGroupSize;
+  require(kernel.requiredSubGroups == 0 || (items + lanes - 1) / lanes == kernel.requiredSubGroups,
+          CL_INVALID_WORK_GROUP_SIZE, "kernel '", kernel.name, "' requires ",
+          kernel.requiredSubGroups, " sub-groups of ", lanes, " in a work-group, which has ", items,
+          " work-items");
   require(items <= abi::maxWorkGroupSize, CL_INVALID_WORK_GROUP_SIZE, "a work-group of ", items,
           " work-items is over the limit of ", abi::maxWorkGroupSize);
 }
@@ -148,6 +153,8 @@ abi::Launch shapeLaunch(const abi::KernelInfo& kernel, const Range& range, const
     std::copy_n(range.local, range.dimensions, launch.localSize.begin());
   } else if (kernel.requiredWorkGroupSize[0] != 0) {
     std::copy_n(kernel.requiredWorkGroupSize.begin(), range.dimensions, launch.localSize.begin());
+  } else if (kernel.requiredSubGroups != 0) {
+    launch.localSize[0] = uint64_t{kernel.requiredSubGroups} * kernel.traits.subGroupSize;
   } else {
     launch.localSize = abi::defaultLocalSize(kernel.traits, launch.globalSize,
                                              kernel.uniformWorkGroups, device.computeUnits());

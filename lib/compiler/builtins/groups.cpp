@@ -233,11 +233,19 @@ Value* emitWorkGroupFunction(Builder& builder, const Call& call, StringRef name)
     return builder.callLibrary(call.name, call.arguments);
   builder.collective("converge", builder.getVoidTy());
   return builder.perElement(call[0], [&](Values scalar) -> Value* {
+    Type* type = scalar[0]->getType();
+    Value* value = builder.widen(scalar[0]);
+    // At the top of a word, a narrow integer has the same order and the same identities.
+    const unsigned spare = type->isIntegerTy() ? 32 - std::min(type->getIntegerBitWidth(), 32U) : 0;
+    if (spare != 0)
+      value = builder.CreateShl(builder.CreateZExt(value, builder.getInt32Ty()), spare);
     Value* result = builder.callLibrary("combineInGroup",
-                                        {builder.widen(scalar[0]), builder.getInt32(how->operation),
+                                        {value, builder.getInt32(how->operation),
                                          builder.getInt1(how->kind == Combination::Reduce),
                                          builder.getInt1(how->kind == Combination::Inclusive)});
-    return result ? convertFloat(builder, result, scalar[0]->getType()) : nullptr;
+    if (result && spare != 0)
+      return builder.CreateTrunc(builder.CreateLShr(result, spare), type);
+    return result ? convertFloat(builder, result, type) : nullptr;
   });
 }
 

@@ -37,9 +37,10 @@ Value* emitVectorAccess(Builder& builder, const Call& call) {
 }
 
 /// Each work-item copies its share at once, so waiting for the event is a barrier.
-Value* emitAsyncCopy(Builder& builder, const Call& call, Value* stride) {
-  const unsigned bytes = std::max(call.parameter(0).bytes, 1u);
-  const unsigned wordBytes = std::min(bytes, 8u);
+Value* emitAsyncCopy(Builder& builder, const Call& call, Value* stride, Value* elementBytes) {
+  elementBytes = builder.CreateZExt(elementBytes, builder.getInt64Ty());
+  const auto* known = dyn_cast<ConstantInt>(elementBytes);
+  const unsigned wordBytes = known ? MinAlign(known->getZExtValue(), 8) : 1;
   // The stride is that of the side in global memory.
   const bool toLocal = call[0]->getType()->getPointerAddressSpace() == 3;
   Value* one = builder.getInt64(1);
@@ -51,17 +52,21 @@ Value* emitAsyncCopy(Builder& builder, const Call& call, Value* stride) {
   Value* copy =
       builder.callLibrary("copyInGroup" + utostr(8 * wordBytes),
                           {destination, toLocal ? one : stride, source, toLocal ? stride : one,
-                           count, builder.getInt64(bytes / wordBytes)});
+                           count, builder.CreateUDiv(elementBytes, builder.getInt64(wordBytes))});
   return copy ? call.arguments.back() : nullptr;
 }
 
 } // namespace
 
 Value* emitMemoryFunction(Builder& builder, const Call& call) {
+  Value* pointeeBytes = builder.getInt64(std::max(call.parameter(0).bytes, 1U));
   if (call.is("async_work_group_copy", 4))
-    return emitAsyncCopy(builder, call, builder.getInt64(1));
+    return emitAsyncCopy(builder, call, builder.getInt64(1), pointeeBytes);
   if (call.is("async_work_group_strided_copy", 5))
-    return emitAsyncCopy(builder, call, call[3]);
+    return emitAsyncCopy(builder, call, call[3], pointeeBytes);
+  // SPIR-V gives the size with untyped pointers.
+  if (call.is("async_work_group_strided_copy", 6))
+    return emitAsyncCopy(builder, call, call[3], call[4]);
   if (call.is("wait_group_events", 2))
     return builder.collective("barrier", builder.getVoidTy());
   // The CPU's own prefetcher does better than an instruction for each lane would.

@@ -7,7 +7,6 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Sema/Sema.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -43,6 +42,28 @@ private:
   bool& repeatable_;
 };
 
+/// Keeps Clang from warning of the pragma for an extension that the device has, but that Clang
+/// doesn't know, or not in this version of the language.
+class PragmaWatcher final : public clang::PPCallbacks {
+public:
+  PragmaWatcher(clang::DiagnosticsEngine& diagnostics, const abi::FeatureSet& features)
+      : diagnostics_(diagnostics), features_(features) {}
+
+  void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo* name,
+                             clang::SourceLocation end, unsigned) override {
+    if (!features_.has(name->getName()))
+      return;
+    diagnostics_.pushMappings(start);
+    diagnostics_.setSeverityForGroup(clang::diag::Flavor::WarningOrError, "ignored-pragmas",
+                                     clang::diag::Severity::Ignored, start);
+    diagnostics_.popMappings(end);
+  }
+
+private:
+  clang::DiagnosticsEngine& diagnostics_;
+  const abi::FeatureSet& features_;
+};
+
 class CompileAction final : public clang::EmitLLVMOnlyAction {
 public:
   CompileAction(LLVMContext& context, const abi::FeatureSet& features, bool& repeatable)
@@ -50,18 +71,9 @@ public:
 
   bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(repeatable_));
+    compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<PragmaWatcher>(compiler.getDiagnostics(), features_));
     return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
-  }
-
-  /// Clang warns of a pragma for an extension that it doesn't know, or thinks needs none.
-  void ExecuteAction() override {
-    getCompilerInstance().createSema(getTranslationUnitKind(), nullptr);
-    clang::OpenCLOptions& known = getCompilerInstance().getSema().getOpenCLOptions();
-    for (const abi::Feature& extension : features_.extensions()) {
-      known.acceptsPragma(extension.name);
-      known.support(extension.name);
-    }
-    EmitLLVMOnlyAction::ExecuteAction();
   }
 
 private:

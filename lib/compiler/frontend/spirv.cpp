@@ -1,10 +1,9 @@
 #include "compiler/frontend/spirv.h"
 
-#include "compiler/frontend/spirv_gate.h"
-#include "compiler/frontend/spirv_repairs.h"
-#include "compiler/frontend/spirv_strip.h"
+#include "compiler/frontend/simplify_spirv.h"
 #include "compiler/lower/program_passes.h"
-#include "compiler/matrix/rewrite_spirv.h"
+#include "compiler/spirv/gate.h"
+#include "compiler/spirv/passes.h"
 
 #include <LLVMSPIRVLib/LLVMSPIRVLib.h>
 #include <llvm/IR/DebugInfo.h>
@@ -35,24 +34,25 @@ translateSpirv(const abi::Source& source, const abi::FeatureSet& features, LLVMC
   const abi::SpirvModule outline(source.text);
   if (Error error = checkSpirv(outline, features))
     return error;
-  const abi::SpirvModule stripped(stripInertInstructions(outline));
-  auto rewritten = rewriteMatrixInstructions(stripped, source.specConstants);
-  if (!rewritten)
-    return rewritten.takeError();
+  auto simplified = simplifySpirv(source);
+  if (!simplified)
+    return simplified.takeError();
 
-  SPIRV::TranslatorOpts options = translatorOptions();
-  for (const abi::SpecConstant& constant : source.specConstants)
-    options.setSpecConst(constant.id, constant.value);
-  std::istringstream words(std::string(reinterpret_cast<const char*>(rewritten->data()),
-                                       rewritten->size() * sizeof(uint32_t)));
+  std::istringstream words(std::move(*simplified));
   Module* translated = nullptr;
   std::string message;
-  const bool succeeded = readSpirv(context, options, words, translated, message);
+  const bool succeeded = readSpirv(context, translatorOptions(), words, translated, message);
   std::unique_ptr<Module> module(translated);
   if (!succeeded)
     return createStringError("the SPIR-V module is invalid: " + message);
 
-  repairTranslation(*module);
+  if (Error error = spirv::lowerWithheldInstructions(*module))
+    return error;
+  if (Error error = spirv::lowerBuiltinVariables(*module))
+    return error;
+  spirv::widenBooleanVectors(*module);
+  spirv::repairTranslation(*module);
+  spirv::copyEntryPoints(outline, *module);
   raw_string_ostream stream(message);
   bool brokenDebugInfo = false;
   if (verifyModule(*module, &stream, &brokenDebugInfo))

@@ -183,6 +183,8 @@ Error describeKernels(Module& module, ProgramContext& context) {
                                  Twine(size[0]) + ", but the device has 8, 16 and 32");
       kernel.requiredSubGroupSize = size[0];
     }
+    if (const auto count = numbers(function, "reqd_num_sub_groups"); !count.empty())
+      kernel.requiredSubGroups = count[0];
     kernel.attributes = describeAttributes(function);
     kernel.uniformWorkGroups = function.getFnAttribute(uniformGroupsAttribute).getValueAsBool();
     kernel.hasArgumentInfo = function.hasFnAttribute(argumentInfoAttribute);

@@ -49,18 +49,24 @@ SmallVector<const Instruction*> releasesOf(const Loop& loop, const DominatorTree
 SmallVector<Instruction*> findMeetings(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  SmallVector<std::pair<const Loop*, const Instruction*>> sections;
+  SmallVector<std::pair<const Loop*, SmallVector<const Instruction*>>> locks;
   for (const CallInst* yield : callsTo(function, Primitive::Yield))
     if (const Loop* loop = loops.getLoopFor(yield->getParent()))
-      for (const Instruction* release : releasesOf(*loop, dominators))
-        sections.emplace_back(loop, release);
+      locks.emplace_back(loop, releasesOf(*loop, dominators));
   auto isLocked = [&](const Instruction& operation) {
-    return any_of(sections, [&](const auto& section) {
-      const auto [loop, release] = section;
+    return any_of(locks, [&](const auto& lock) {
+      const auto& [loop, releases] = lock;
       const SmallPtrSet<BasicBlock*, 1> header{loop->getHeader()};
-      return loop->contains(&operation) ||
-             (dominators.dominates(loop->getHeader(), operation.getParent()) &&
-              isPotentiallyReachable(&operation, release, &header));
+      auto follows = [&](const Instruction* release) {
+        return isPotentiallyReachable(&operation, release, &header);
+      };
+      auto precedes = [&](const Instruction* release) {
+        return isPotentiallyReachable(release, &operation, &header);
+      };
+      return loop->contains(&operation)
+                 ? !releases.empty()
+                 : dominators.dominates(loop->getHeader(), operation.getParent()) &&
+                       any_of(releases, follows) && none_of(releases, precedes);
     });
   };
   SmallVector<Instruction*> meetings;
@@ -131,16 +137,19 @@ public:
     };
     BasicBlock* top = createBlock("wait.top");
     BasicBlock* tail = createBlock("wait.tail");
-    SetVector<BasicBlock*> entries(from_range, resumes);
+    Routes entries;
     SetVector<BasicBlock*> exits;
     for (const Edge edge : crossings) {
-      (leaves(edge) ? exits : entries).insert(edge.to);
+      if (leaves(edge))
+        exits.insert(edge.to);
+      else
+        entries[edge.to].push_back(edge.to);
       detour.divert(edge, inside.contains(edge.from) ? tail : top);
     }
     for (const Edge edge : parks)
       detour.divert(edge, tail);
-    entries.insert(tail);
-    detour.dispatch(top, entries.getArrayRef());
+    leadBack(resumes, detour, entries);
+    detour.dispatch(top, entries, tail);
 
     BasicBlock* again = createBlock("wait.yield");
     BasicBlock* done = createBlock("wait.end");
@@ -156,6 +165,27 @@ public:
   }
 
 private:
+  /// Lanes go back to where they yielded through the headers of the loops around it, which so keep
+  /// their one entry. Adds the first step of each way to `entries`.
+  void leadBack(ArrayRef<BasicBlock*> resumes, Detour& detour, Routes& entries) const {
+    MapVector<BasicBlock*, Routes> fromHeaders;
+    for (BasicBlock* resume : resumes) {
+      detour.forgetAt(resume);
+      BasicBlock* step = resume;
+      for (const Loop* loop = order_.loops().getLoopFor(resume); loop != scope_;
+           loop = loop->getParentLoop()) {
+        fromHeaders[loop->getHeader()][step].push_back(resume);
+        step = loop->getHeader();
+      }
+      entries[step].push_back(resume);
+    }
+    for (const auto& [header, routes] : fromHeaders) {
+      BasicBlock* body = header->splitBasicBlock(header->begin());
+      header->getTerminator()->eraseFromParent();
+      detour.dispatch(header, routes, body);
+    }
+  }
+
   /// The loop directly inside the scope that holds `block`, if that loop has a meeting.
   const Loop* meetingLoopOf(const BasicBlock& block) const {
     const Loop* loop = order_.loops().getLoopFor(&block);

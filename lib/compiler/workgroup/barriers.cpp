@@ -13,12 +13,12 @@
 #include "compiler/workgroup/group_passes.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
 
@@ -41,7 +41,6 @@ public:
     state_.regions.inStep = state_.regions.lastYield == 0;
     if (state_.regions.inStep)
       findSharedValues();
-    findLiveValues();
     carryLiveValues();
     state_.regions.list.push_back({extractRegion(&function_.getEntryBlock())});
     for (BasicBlock* resume : resumes_)
@@ -55,6 +54,19 @@ private:
     bool shared;
     uint64_t offset;
     Align alignment;
+  };
+
+  /// A value that is live across a cut.
+  struct Carried {
+    Instruction* value;
+    /// Those outside its block, and the stores that save it.
+    SmallVector<Use*> uses;
+    /// What stands for it at the start of a region.
+    SmallVector<std::pair<BasicBlock*, Value*>> copies;
+
+    SmallVector<BasicBlock*> blocks() const {
+      return map_to_vector(uses, [](const Use* use) { return blockOfUse(*use); });
+    }
   };
 
   void cutAt(Primitive primitive) {
@@ -128,19 +140,36 @@ private:
     return instruction.hasMetadata(LLVMContext::MD_invariant_load);
   }
 
-  void findLiveValues() {
-    for (Instruction& value : instructions(function_)) {
-      SmallPtrSet<BasicBlock*, 16> liveIn{value.getParent()};
-      SmallVector<BasicBlock*> pending = map_to_vector(value.uses(), blockOfUse);
-      while (!pending.empty()) {
-        BasicBlock* block = pending.pop_back_val();
-        if (!liveIn.insert(block).second)
-          continue;
-        if (numbers_.contains(block))
-          live_[&value].push_back(block);
-        append_range(pending, predecessors(block));
-      }
+  /// The blocks after a cut from which `blocks` can be reached without passing the definition of
+  /// `value`: all of them, or only the nearest.
+  SmallVector<BasicBlock*> resumesBefore(SmallVector<BasicBlock*> blocks, Instruction& value,
+                                         bool nearest) const {
+    SmallVector<BasicBlock*> found;
+    SmallPtrSet<BasicBlock*, 16> seen{value.getParent()};
+    while (!blocks.empty()) {
+      BasicBlock* block = blocks.pop_back_val();
+      if (!seen.insert(block).second)
+        continue;
+      if (numbers_.contains(block))
+        found.push_back(block);
+      if (!nearest || !numbers_.contains(block))
+        append_range(blocks, predecessors(block));
     }
+    return found;
+  }
+
+  /// The blocks that end in the first cut on a way from `value`, where that is live.
+  SmallVector<BasicBlock*> cutsAfter(Instruction& value, ArrayRef<BasicBlock*> live) const {
+    SmallVector<BasicBlock*> found;
+    SetVector<BasicBlock*> reached(from_range, ArrayRef(value.getParent()));
+    for (size_t next = 0; next < reached.size(); ++next) {
+      BasicBlock* after = reached[next]->getSingleSuccessor();
+      if (!numbers_.contains(after))
+        reached.insert_range(successors(reached[next]));
+      else if (is_contained(live, after))
+        found.push_back(reached[next]);
+    }
+    return found;
   }
 
   static BasicBlock* blockOfUse(const Use& use) {
@@ -184,40 +213,46 @@ private:
     return {shared, layout.add(dataLayout.getTypeAllocSize(value.getType()), alignment), alignment};
   }
 
-  /// Defines each live value anew after each barrier, by way of a variable that is then promoted.
+  /// Saves each value at the first cuts after it, and defines it anew where a region needs it.
   void carryLiveValues() {
-    DenseMap<Instruction*, SmallVector<Use*>> uses;
-    for (Instruction* value : make_first_range(live_))
+    std::vector<Carried> all;
+    for (Instruction* value : instructionsOf<Instruction>(function_)) {
+      Carried carried{value};
       for (Use& use : value->uses())
         if (blockOfUse(use) != value->getParent())
-          uses[value].push_back(&use);
+          carried.uses.push_back(&use);
+      if (!resumesBefore(carried.blocks(), *value, /*nearest=*/true).empty())
+        all.push_back(std::move(carried));
+    }
+    // Recipes are read from the original operands, so these change last.
+    for (Carried& carried : all)
+      defineAnew(carried);
+    for (const Carried& carried : all) {
+      SSAUpdater updater;
+      updater.Initialize(carried.value->getType(), carried.value->getName());
+      updater.AddAvailableValue(carried.value->getParent(), carried.value);
+      for (const auto& [block, copy] : carried.copies)
+        updater.AddAvailableValue(block, copy);
+      for (Use* use : carried.uses)
+        use->set(updater.GetValueAtEndOfBlock(blockOfUse(*use)));
+    }
+  }
 
-    SmallVector<AllocaInst*> variables;
-    for (const auto& [value, resumes] : live_) {
-      builder_.SetInsertPoint(function_.getEntryBlock().begin());
-      AllocaInst* variable = variables.emplace_back(builder_.CreateAlloca(value->getType()));
-      builder_.SetInsertPoint(*value->getInsertionPointAfterDef());
-      builder_.CreateStore(value, variable);
-      SetVector<Instruction*> recipe;
-      const std::optional<Slot> slot =
-          findRecipe(value, recipe) ? std::nullopt : std::optional(allocate(*value));
-      for (BasicBlock* resume : resumes) {
-        builder_.SetInsertPoint(resume->begin());
-        builder_.CreateStore(
-            slot ? restore(*slot, value->getType()) : recompute(recipe.getArrayRef()), variable);
-        if (slot)
-          save(*slot, *variable, *resume->getSinglePredecessor());
-      }
+  void defineAnew(Carried& carried) {
+    Instruction& value = *carried.value;
+    SetVector<Instruction*> recipe;
+    std::optional<Slot> slot;
+    if (!findRecipe(&value, recipe)) {
+      slot = allocate(value);
+      for (BasicBlock* cut :
+           cutsAfter(value, resumesBefore(carried.blocks(), value, /*nearest=*/false)))
+        carried.uses.push_back(&save(*slot, value, *cut)->getOperandUse(0));
     }
-    for (const auto [value, variable] : zip(make_first_range(live_), variables)) {
-      for (Use* use : uses[value]) {
-        auto* user = cast<Instruction>(use->getUser());
-        builder_.SetInsertPoint(isa<PHINode>(user) ? blockOfUse(*use)->getTerminator() : user);
-        use->set(builder_.CreateLoad(value->getType(), variable));
-      }
+    for (BasicBlock* resume : resumesBefore(carried.blocks(), value, /*nearest=*/true)) {
+      builder_.SetInsertPoint(resume->begin());
+      carried.copies.emplace_back(resume, slot ? restore(*slot, value.getType())
+                                               : recompute(recipe.getArrayRef()));
     }
-    DominatorTree dominators(function_);
-    PromoteMemToReg(variables, dominators);
   }
 
   Value* restore(const Slot& slot, Type* type) {
@@ -228,14 +263,15 @@ private:
         slot.alignment, "restored");
   }
 
-  void save(const Slot& slot, AllocaInst& variable, BasicBlock& beforeBarrier) {
-    builder_.SetInsertPoint(beforeBarrier.getTerminator());
-    Value* value = builder_.CreateLoad(variable.getAllocatedType(), &variable);
-    saves_.insert(builder_.CreateAlignedStore(
-        value,
+  StoreInst* save(const Slot& slot, Instruction& value, BasicBlock& beforeCut) {
+    builder_.SetInsertPoint(beforeCut.getTerminator());
+    StoreInst* store = builder_.CreateAlignedStore(
+        &value,
         builder_.CreatePtrAdd(slot.shared ? chunk_.sharedOut : chunk_.state,
                               builder_.getInt64(slot.offset)),
-        slot.alignment));
+        slot.alignment);
+    saves_.insert(store);
+    return store;
   }
 
   /// Copies the blocks that `start` reaches without passing a cut, and no others.
@@ -321,7 +357,6 @@ private:
   SmallVector<BasicBlock*> resumes_;
   DenseMap<const BasicBlock*, uint32_t> numbers_;
   DenseSet<const Instruction*> shared_;
-  MapVector<Instruction*, SmallVector<BasicBlock*>> live_;
   DenseSet<const Instruction*> saves_;
 };
 

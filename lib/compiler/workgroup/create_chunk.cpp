@@ -46,7 +46,8 @@ uint64_t bindArguments(IRBuilder<>& builder, Function& kernel, const ChunkParame
 }
 
 void bindLocalMemory(IRBuilder<>& builder, Function& function, const ChunkParameters& chunk,
-                     Layout& layout) {
+                     KernelState& state) {
+  Layout& layout = state.locals;
   const DataLayout& dataLayout = function.getDataLayout();
   SmallVector<std::pair<Value*, uint64_t>> offsets;
   for (GlobalVariable* variable : localVariablesOf(function)) {
@@ -55,6 +56,8 @@ void bindLocalMemory(IRBuilder<>& builder, Function& function, const ChunkParame
     const Align alignment = std::max(dataLayout.getPreferredAlign(variable), Align(64));
     offsets.emplace_back(
         variable, layout.add(dataLayout.getTypeAllocSize(variable->getValueType()), alignment));
+    if (variable->hasInitializer() && !isa<UndefValue>(variable->getInitializer()))
+      state.initialLocals.emplace_back(offsets.back().second, variable->getInitializer());
   }
   if (const auto calls = callsTo(function, Primitive::GroupScratch); !calls.empty()) {
     const uint64_t offset = layout.add(groupScratchBytes, Align(64));
@@ -104,7 +107,7 @@ void createChunk(KernelState& state) {
   for (LoadInst* load : instructionsOf<LoadInst>(*function))
     if (getUnderlyingObject(load->getPointerOperand()) == chunk.arguments)
       load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(context, {}));
-  bindLocalMemory(builder, *function, chunk, state.locals);
+  bindLocalMemory(builder, *function, chunk, state);
   anchor->eraseFromParent();
 
   function->takeName(&kernel);

@@ -49,12 +49,12 @@ abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
 
 class EntryBuilder {
 public:
-  EntryBuilder(Function& entry, const CompiledForm& general,
+  EntryBuilder(const KernelState& state, Function& entry, const CompiledForm& general,
                const std::optional<CompiledForm>& fast)
-      : entry_(entry), general_(general), fast_(fast),
+      : state_(state), entry_(entry), general_(general), fast_(fast),
         builder_(BasicBlock::Create(entry.getContext(), "entry", &entry)) {}
 
-  void build(const Layout& locals) {
+  void build() {
     Value* launch = entry_.getArg(1);
     globalOffset_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, globalOffset));
     globalSize_ = loadLaunchSizes(builder_, launch, offsetof(abi::Launch, globalSize));
@@ -64,7 +64,7 @@ public:
             .launch = launch,
             .scratch = builder_.CreatePtrAdd(entry_.getArg(2), builder_.getInt64(scratchMargin))};
     box_.state = builder_.CreateAddrSpaceCast(
-        scratchAfterArguments(builder_, launch, box_.scratch, localsExtent(locals),
+        scratchAfterArguments(builder_, launch, box_.scratch, localsExtent(state_.locals),
                               stateAlignment(general_, fast_)),
         builder_.getPtrTy());
 
@@ -104,7 +104,25 @@ private:
         Intrinsic::umin, tileSize_[dimension], builder_.CreateSub(globalSize_[dimension], start));
   }
 
+  void initializeLocals() {
+    for (const auto& [offset, value] : state_.initialLocals) {
+      Value* address = builder_.CreatePtrAdd(
+          scratchAfterArguments(builder_, box_.launch, box_.scratch, 0, state_.locals.alignment),
+          builder_.getInt64(offset));
+      const uint64_t bytes = entry_.getDataLayout().getTypeAllocSize(value->getType());
+      if (value->isNullValue())
+        builder_.CreateMemSet(address, builder_.getInt8(0), bytes, Align(64));
+      else
+        builder_.CreateMemCpy(address, Align(64),
+                              new GlobalVariable(*entry_.getParent(), value->getType(),
+                                                 /*isConstant=*/true, GlobalValue::PrivateLinkage,
+                                                 value),
+                              std::nullopt, bytes);
+    }
+  }
+
   void runTile() {
+    initializeLocals();
     auto runGeneral = [&] { builder_.CreateCall(general_.box, box_.list()); };
     if (!fast_)
       return runGeneral();
@@ -128,6 +146,7 @@ private:
     emitIf(builder_, suits, [&] { builder_.CreateCall(fast_->box, known.list()); }, runGeneral);
   }
 
+  const KernelState& state_;
   Function& entry_;
   const CompiledForm& general_;
   const std::optional<CompiledForm>& fast_;
@@ -150,7 +169,7 @@ Entry createEntry(const KernelState& state, const Twine& name, const CompiledFor
                                      GlobalValue::ExternalLinkage, name, general.box->getParent());
   entry->setDoesNotThrow();
   describeRecords(*entry, general.box->getParamDereferenceableBytes(0));
-  EntryBuilder(*entry, general, fast).build(state.locals);
+  EntryBuilder(state, *entry, general, fast).build();
   return {entry, describe(state, general, fast)};
 }
 

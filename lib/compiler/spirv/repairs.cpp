@@ -1,12 +1,13 @@
-#include "compiler/frontend/spirv_repairs.h"
+#include "compiler/spirv/passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 
 using namespace llvm;
 
-namespace lanewise::compiler {
+namespace lanewise::compiler::spirv {
 namespace {
 
 /// The translator converts between half and bfloat with an fptrunc, which needs a narrower result.
@@ -93,13 +94,30 @@ void hoistTemporaries(Module& module) {
         slot->moveBefore(function.getEntryBlock().begin());
 }
 
+/// The translator lists this mode beside the kernels, and the others on them.
+void moveSubGroupCounts(Module& module) {
+  NamedMDNode* modes = module.getNamedMetadata("spirv.ExecutionMode");
+  if (!modes)
+    return;
+  for (const MDNode* mode : modes->operands())
+    if (is_contained(
+            {spv::ExecutionMode::SubgroupsPerWorkgroup,
+             spv::ExecutionMode::SubgroupsPerWorkgroupId},
+            spv::ExecutionMode(mdconst::extract<ConstantInt>(mode->getOperand(1))->getZExtValue())))
+      mdconst::extract<Function>(mode->getOperand(0))
+          ->setMetadata("reqd_num_sub_groups",
+                        MDNode::get(module.getContext(), mode->getOperand(2).get()));
+  modes->eraseFromParent();
+}
+
 } // namespace
 
 void repairTranslation(Module& module) {
+  moveSubGroupCounts(module);
   repairSameWidthConversions(module);
   repairLogicalVectors(module);
   growShortVariables(module);
   hoistTemporaries(module);
 }
 
-} // namespace lanewise::compiler
+} // namespace lanewise::compiler::spirv

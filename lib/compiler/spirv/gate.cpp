@@ -1,4 +1,4 @@
-#include "compiler/frontend/spirv_gate.h"
+#include "compiler/spirv/gate.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringExtras.h>
@@ -31,6 +31,17 @@ bool advance(Place& place, const abi::SpirvInstruction& instruction) {
   default:
     return place != Place::BeforeBlocks;
   }
+}
+
+/// The compiler would take as long as an invalid type is large.
+std::string checkType(const abi::SpirvInstruction& type) {
+  const uint32_t size = type.operand(type.opcode == OpTypeVector ? 2 : 1);
+  if (type.opcode == OpTypeVector && !is_contained({2U, 3U, 4U, 8U, 16U}, size))
+    return "a vector can't have " + std::to_string(size) + " components";
+  if ((type.opcode == OpTypeInt && (size == 0 || size > 64)) ||
+      (type.opcode == OpTypeFloat && !is_contained({16U, 32U, 64U}, size)))
+    return "a number can't have " + std::to_string(size) + " bits";
+  return {};
 }
 
 /// Finds the signs of a module that was cut short between two instructions, or whose ids would lead
@@ -125,9 +136,13 @@ Error checkSpirv(const abi::SpirvModule& module, const abi::FeatureSet& features
   for (const abi::SpirvInstruction& instruction : module.instructions())
     if (std::string what = findUnsupported(instruction, features); !what.empty())
       lacking.push_back(std::move(what));
-  if (lacking.empty())
-    return Error::success();
-  return createStringError("the device doesn't support the SPIR-V module's " + join(lacking, ", "));
+  if (!lacking.empty())
+    return createStringError("the device doesn't support the SPIR-V module's " +
+                             join(lacking, ", "));
+  for (const abi::SpirvInstruction& instruction : module.instructions())
+    if (const std::string fault = checkType(instruction); !fault.empty())
+      return createStringError("the SPIR-V module is invalid: " + fault);
+  return Error::success();
 }
 
 } // namespace lanewise::compiler
