@@ -208,6 +208,9 @@ TEST(SharedMemory, BuffersHaveDeviceAddressesOnRequest) {
       query<cl_ulong>(clGetMemObjectInfo, buffer.get(), CL_MEM_DEVICE_ADDRESS_EXT)));
   launchAndWait(kernel, {{1}});
   EXPECT_EQ(value, 6);
+  EXPECT_CL(EXTENSION(clSetKernelArgDevicePointerEXT)(
+                newKernel("kernel void k(local int* p) {}").get(), 0, 0),
+            CL_INVALID_ARG_INDEX);
   EXPECT_CL(clGetMemObjectInfo(newBuffer(4).get(), CL_MEM_DEVICE_ADDRESS_EXT, 0, nullptr, nullptr),
             CL_INVALID_OPERATION);
 }

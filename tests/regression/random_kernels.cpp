@@ -130,7 +130,8 @@ void checkSeed(uint32_t seed) {
       const size_t at = std::ranges::mismatch(actual, expected).in1 - actual.begin();
       ASSERT_EQ(at, actual.size())
           << (program == &plain ? "unoptimised" : "optimised") << " code gives " << actual[at]
-          << ", not " << expected[at] << ", for " << testing::PrintToString(launch.range.global);
+          << ", not " << expected[at] << ", at " << at << " of " << actual.size() << " for "
+          << testing::PrintToString(launch.range.global);
     }
   }
 }

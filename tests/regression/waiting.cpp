@@ -134,6 +134,18 @@ TEST(SubGroup, MeetsAgainAfterSomeOfItHaveWaited) {
                countInFirst);
 }
 
+TEST(SubGroup, VotesTogetherBetweenWaitsOnOneWord) {
+  expectOutput(R"(
+    for (int round = 1; round <= 2; ++round) {
+      atomic_max(w + g, round);
+      while (atomic_add(w + (g - l + (l + 20) % size), 0) < round) {}
+      out[g] += popcount(sub_group_ballot(1).x);
+      if (w[499]) break;
+    }
+    atomic_max(w + g, 3);)",
+               [](size_t g) { return g < 288 ? 32 : 24; });
+}
+
 TEST(SubGroup, FunctionUnderALockSeesTheLanesThatHoldIt) {
   std::vector<int> count(1);
   run(build(R"(kernel void k(volatile global int* count, global int* lock) {

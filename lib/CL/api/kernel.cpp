@@ -133,8 +133,12 @@ cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint index, const void
 
 cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index,
                                       cl_mem_device_address_ext address) {
-  return guard(kernel,
-               [&] { Kernel::from(kernel).setPointer(index, reinterpret_cast<void*>(address)); });
+  return guard(kernel, [&] {
+    const abi::ArgumentKind kind = Kernel::from(kernel).argument(index).kind;
+    require(kind == abi::ArgumentKind::Global || kind == abi::ArgumentKind::Constant,
+            CL_INVALID_ARG_INDEX, "argument ", index, " is not a pointer to global memory");
+    Kernel::from(kernel).setPointer(index, reinterpret_cast<void*>(address));
+  });
 }
 
 // Kernels can reach all memory at all times, so there is nothing to remember.

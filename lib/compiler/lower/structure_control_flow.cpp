@@ -75,10 +75,14 @@ void makeReducible(KernelState& state) {
       return;
     if (!values)
       values.emplace(*state.function);
-    // Lanes that enter at different places would reach a barrier in different iterations.
-    for (const CallInst* barrier : callsTo(*state.function, Primitive::Barrier))
-      if (any_of(tangles, [&](const Cycle* each) { return each->contains(barrier->getParent()); }))
-        state.addObstacle("a loop with several entries holds a barrier");
+    // Work-items that enter at different places reach a barrier in different iterations of the new
+    // loop, so neither lanes nor copies of its iterations would meet there.
+    for (CallInst* barrier : callsTo(*state.function, Primitive::Barrier)) {
+      if (none_of(tangles, [&](const Cycle* each) { return each->contains(barrier->getParent()); }))
+        continue;
+      barrier->setCannotDuplicate();
+      state.addObstacle("a loop with several entries holds a barrier");
+    }
     for (const Cycle* tangle : tangles)
       giveOneEntry(*tangle, *values);
   }

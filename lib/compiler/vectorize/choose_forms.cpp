@@ -30,6 +30,8 @@ constexpr unsigned widestScattered = 16;
 constexpr double cachedPrivateBytes = 4096;
 /// The work-items that a tile needs for its stragglers to fill a vector.
 constexpr uint64_t fewestRefilled = 64;
+/// A form that stands in has four ways for each access behind a test.
+constexpr unsigned mostDoubledTests = 64;
 constexpr unsigned longRow = 256;
 constexpr unsigned mostRows = 4;
 /// The rows of a kernel that transposes, and the instructions that each of them may have.
@@ -279,7 +281,9 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
         narrow.rows = 1;
       }
     } else {
-      forms.general.standsIn = doubt == Doubt::SomeGathers || hasEdges(state, general);
+      forms.general.standsIn =
+          (doubt == Doubt::SomeGathers || hasEdges(state, general)) &&
+          countEdgeTests(*state.function, general.laneDimension, general.width) <= mostDoubledTests;
     }
   }
   forms.fast.push_back(*fast);

@@ -19,13 +19,23 @@
 #include "compiler/vectorize/vector_passes.h"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
 
-/// The atomic and volatile stores after `loop` to a word that it tries to update.
+/// Unlike `atomic_add(p, 0)` or `atomic_cmpxchg(p, x, x)`, which are ways to read.
+bool mayTakeLock(const Instruction& access) {
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&access))
+    return update->getOperation() == AtomicRMWInst::Xchg ||
+           !PatternMatch::match(update->getValOperand(), PatternMatch::m_Zero());
+  return isa<AtomicCmpXchgInst>(access) && access.getOperand(1) != access.getOperand(2);
+}
+
+/// The blind atomic and volatile writes after `loop` to a word that it tries to change, in a block
+/// of its own, looking at the result.
 SmallVector<const Instruction*> releasesOf(const Loop& loop, const DominatorTree& dominators) {
   auto addressOf = [](const Instruction& access) {
     return access.getOperand(isa<StoreInst>(access))->stripPointerCasts();
@@ -33,11 +43,12 @@ SmallVector<const Instruction*> releasesOf(const Loop& loop, const DominatorTree
   SmallPtrSet<const Value*, 2> locks;
   for (const BasicBlock* block : loop.blocks())
     for (const Instruction& access : *block)
-      if (isa<AtomicRMWInst, AtomicCmpXchgInst>(access))
+      if (mayTakeLock(access) && !access.use_empty() &&
+          none_of(loop, [&](const Loop* inner) { return inner->contains(block); }))
         locks.insert(addressOf(access));
   SmallVector<const Instruction*> releases;
   for (const Instruction& access : instructions(*loop.getHeader()->getParent()))
-    if (isa<AtomicRMWInst, AtomicCmpXchgInst, StoreInst>(access) &&
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst, StoreInst>(access) && access.use_empty() &&
         (access.isAtomic() || access.isVolatile()) && locks.contains(addressOf(access)) &&
         !loop.contains(&access) && dominators.dominates(loop.getHeader(), access.getParent()))
       releases.push_back(&access);

@@ -10,13 +10,13 @@
 
 #include "compiler/vectorize/shape_analysis.h"
 #include "compiler/workgroup/chunk.h"
+#include "compiler/workgroup/extract_regions.h"
 #include "compiler/workgroup/group_passes.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
@@ -42,9 +42,10 @@ public:
     if (state_.regions.inStep)
       findSharedValues();
     carryLiveValues();
-    state_.regions.list.push_back({extractRegion(&function_.getEntryBlock())});
-    for (BasicBlock* resume : resumes_)
-      state_.regions.list.push_back({extractRegion(resume)});
+    SmallVector<BasicBlock*> starts{&function_.getEntryBlock()};
+    append_range(starts, resumes_);
+    for (Function* region : extractRegions(starts, saves_, state_.optimizer))
+      state_.regions.list.push_back({region});
     function_.eraseFromParent();
     state_.function = nullptr;
   }
@@ -76,8 +77,7 @@ private:
     // Splitting a block moves all that follows the cut, so start at the end.
     for (CallInst* call : reverse(calls)) {
       resumes_[number - 1] = call->getParent()->splitBasicBlock(call);
-      numbers_[resumes_[number - 1]] = number;
-      --number;
+      resumeSet_.insert(resumes_[--number]);
       call->eraseFromParent();
     }
   }
@@ -150,9 +150,9 @@ private:
       BasicBlock* block = blocks.pop_back_val();
       if (!seen.insert(block).second)
         continue;
-      if (numbers_.contains(block))
+      if (resumeSet_.contains(block))
         found.push_back(block);
-      if (!nearest || !numbers_.contains(block))
+      if (!nearest || !resumeSet_.contains(block))
         append_range(blocks, predecessors(block));
     }
     return found;
@@ -164,7 +164,7 @@ private:
     SetVector<BasicBlock*> reached(from_range, ArrayRef(value.getParent()));
     for (size_t next = 0; next < reached.size(); ++next) {
       BasicBlock* after = reached[next]->getSingleSuccessor();
-      if (!numbers_.contains(after))
+      if (!resumeSet_.contains(after))
         reached.insert_range(successors(reached[next]));
       else if (is_contained(live, after))
         found.push_back(reached[next]);
@@ -274,88 +274,13 @@ private:
     return store;
   }
 
-  /// Copies the blocks that `start` reaches without passing a cut, and no others.
-  Function* extractRegion(BasicBlock* start) {
-    Function* region = Function::Create(ChunkParameters::signature(builder_.getInt32Ty()),
-                                        GlobalValue::InternalLinkage,
-                                        function_.getName() + ".region", function_.getParent());
-    region->setAttributes(function_.getAttributes());
-    ValueToValueMapTy copies;
-    for (const auto [argument, copy] : zip(function_.args(), region->args()))
-      copies[&argument] = &copy;
-
-    SetVector<BasicBlock*> own(from_range, ArrayRef(start));
-    SmallVector<BasicBlock*> blocks;
-    for (size_t next = 0; next < own.size(); ++next) {
-      BasicBlock* block = own[next];
-      copies[block] = blocks.emplace_back(CloneBasicBlock(block, copies, "", region));
-      Instruction* terminator = blocks.back()->getTerminator();
-      const uint32_t number = isa<ReturnInst>(terminator)
-                                  ? Regions::finished
-                                  : numbers_.lookup(block->getSingleSuccessor());
-      if (number == 0) {
-        own.insert_range(successors(block));
-        continue;
-      }
-      builder_.SetInsertPoint(terminator);
-      builder_.CreateRet(builder_.getInt32(number));
-      terminator->eraseFromParent();
-    }
-    for (BasicBlock* block : blocks)
-      for (PHINode& phi : block->phis())
-        phi.removeIncomingValueIf(
-            [&](unsigned index) { return !own.contains(phi.getIncomingBlock(index)); });
-    remapInstructionsInBlocks(blocks, copies);
-    if (function_.getSubprogram())
-      region = withOwnDebugScopes(*region, copies);
-    state_.optimizer.run(*region, "instsimplify");
-    for (BasicBlock* block : own)
-      for (Instruction& instruction : *block)
-        if (auto* copy = dyn_cast_or_null<StoreInst>(copies.lookup(&instruction));
-            saves_.contains(&instruction) && copy && changesNothing(*copy))
-          copy->eraseFromParent();
-    return region;
-  }
-
-  /// Replaces `region`, whose debug information is still the kernel's, by a copy with its own.
-  Function* withOwnDebugScopes(Function& region, ValueToValueMapTy& copies) const {
-    for (Instruction& instruction : instructions(region))
-      for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange()))
-        if (any_of(record.location_ops(), [&](const Value* value) {
-              return isa<Instruction>(value) && cast<Instruction>(value)->getFunction() != &region;
-            }))
-          record.setKillLocation();
-    region.setSubprogram(function_.getSubprogram());
-    ValueToValueMapTy again;
-    Function* copy = CloneFunction(&region, again);
-    for (auto entry : copies)
-      entry.second = again.lookup(entry.second);
-    copy->takeName(&region);
-    region.eraseFromParent();
-    return copy;
-  }
-
-  /// Whether `save` puts back what its region restored from the same slot.
-  static bool changesNothing(const StoreInst& save) {
-    const auto* restored = dyn_cast<LoadInst>(save.getValueOperand());
-    if (!restored)
-      return false;
-    const ChunkParameters chunk = ChunkParameters::of(*const_cast<Function*>(save.getFunction()));
-    auto slotOf = [&](const Value* address) {
-      int64_t offset = 0;
-      const Value* base = GetPointerBaseWithConstantOffset(address, offset, save.getDataLayout());
-      return std::pair(base == chunk.sharedOut ? chunk.sharedIn : base, offset);
-    };
-    return slotOf(restored->getPointerOperand()) == slotOf(save.getPointerOperand());
-  }
-
   KernelState& state_;
   Function& function_;
   ChunkParameters chunk_;
   IRBuilder<> builder_;
-  /// The block that follows each cut, and the number of the region that it starts.
+  /// The block that follows each cut.
   SmallVector<BasicBlock*> resumes_;
-  DenseMap<const BasicBlock*, uint32_t> numbers_;
+  DenseSet<const BasicBlock*> resumeSet_;
   DenseSet<const Instruction*> shared_;
   DenseSet<const Instruction*> saves_;
 };
