@@ -20,6 +20,7 @@ include(Targets)
 configure_file(config.h.in generated/config.h)
 
 add_subdirectory(lib/abi)
+add_subdirectory(lib/support)
 add_subdirectory(lib/kernel)
 add_subdirectory(lib/compiler)
 add_subdirectory(lib/CL/jit)

@@ -2,8 +2,9 @@
 #include "commands.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/spirv.h"
-#include "compiler/lower/program_passes.h"
+#include "compiler/program/passes.h"
 #include "jobs.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -45,14 +46,14 @@ struct LogErrors final : DiagnosticHandler {
 
 class Build {
 public:
-  Build(const abi::BuildJob& job, compiler::BuildOptions options, const Device& device,
-        abi::Reply& reply)
+  Build(const protocol::BuildJob& job, compiler::BuildOptions options, const Device& device,
+        protocol::Reply& reply)
       : job_(job), options_(std::move(options)), device_(device), reply_(reply),
         optimize_(options_.optimize) {
     context_.setDiagnosticHandler(std::make_unique<LogErrors>(reply.log));
   }
 
-  Error run(abi::BuiltProgram& result) {
+  Error run(protocol::BuiltProgram& result) {
     std::vector<abi::Unit>& units = result.binary.units;
     units = job_.units;
     std::unique_ptr<Module> compiled;
@@ -69,7 +70,7 @@ public:
       if (Error error = add(unit, compiled ? std::move(compiled) : read(unit.code)))
         return error;
 
-    result.binary.type = job_.step == abi::BuildStep::Compile ? abi::BinaryType::Object
+    result.binary.type = job_.step == protocol::BuildStep::Compile ? abi::BinaryType::Object
                          : options_.createLibrary             ? abi::BinaryType::Library
                                                               : abi::BinaryType::Executable;
     return result.binary.type == abi::BinaryType::Executable ? finish(result.executable)
@@ -93,16 +94,16 @@ private:
   Error add(const abi::Unit& unit, Expected<std::unique_ptr<Module>> module) {
     if (!module)
       return module.takeError();
-    auto own = compiler::parseBuildOptions(unit.options, abi::BuildStep::Compile);
+    auto own = compiler::parseBuildOptions(unit.options, protocol::BuildStep::Compile);
     if (!own)
       return own.takeError();
     optimize_ &= own->optimize;
     for (Function& kernel : make_filter_range(**module, compiler::isSpirKernel)) {
       if (unit.code.language == abi::Language::OpenClC || own->argumentInfo ||
           options_.argumentInfo)
-        kernel.addFnAttr(compiler::argumentInfoAttribute);
+        compiler::setMark(kernel, compiler::FunctionMark::ArgumentInfo);
       if (own->uniformWorkGroups ||
-          (options_.uniformWorkGroups && job_.step != abi::BuildStep::Link))
+          (options_.uniformWorkGroups && job_.step != protocol::BuildStep::Link))
         kernel.addFnAttr(compiler::uniformGroupsAttribute, "true");
     }
     if (!program_)
@@ -112,7 +113,7 @@ private:
     return Error::success();
   }
 
-  Error finish(abi::Executable& executable) {
+  Error finish(protocol::Executable& executable) {
     compiler::ProgramContext context{device_.target, device_.features, {.optimize = optimize_}};
     if (Error error = compiler::runProgramPipeline(*program_, context))
       return error;
@@ -125,16 +126,16 @@ private:
     return Error::success();
   }
 
-  const abi::BuildJob& job_;
+  const protocol::BuildJob& job_;
   compiler::BuildOptions options_;
   const Device& device_;
-  abi::Reply& reply_;
+  protocol::Reply& reply_;
   bool optimize_;
   LLVMContext context_;
   std::unique_ptr<Module> program_;
 };
 
-void fail(abi::Reply& reply, abi::BuildStatus status, Error errors) {
+void fail(protocol::Reply& reply, abi::BuildStatus status, Error errors) {
   reply.status = status;
   handleAllErrors(std::move(errors), [&](const ErrorInfoBase& error) {
     if (!error.message().empty())
@@ -144,8 +145,8 @@ void fail(abi::Reply& reply, abi::BuildStatus status, Error errors) {
 
 } // namespace
 
-abi::BuiltProgram buildProgram(const abi::BuildJob& job, const Device& device, abi::Reply& reply) {
-  abi::BuiltProgram result;
+protocol::BuiltProgram buildProgram(const protocol::BuildJob& job, const Device& device, protocol::Reply& reply) {
+  protocol::BuiltProgram result;
   reply.status = abi::BuildStatus::Success;
   auto options = compiler::parseBuildOptions(job.options, job.step);
   if (!options)

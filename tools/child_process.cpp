@@ -1,6 +1,6 @@
 #include "child_process.h"
 
-#include "abi/files.h"
+#include "support/files.h"
 #include "commands.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -17,8 +17,8 @@ using namespace llvm;
 namespace lanewise::tools {
 
 Expected<std::string> runInChild(unsigned seconds, function_ref<Expected<std::string>()> work) {
-  const abi::Descriptor result = abi::Descriptor(memfd_create("result", MFD_CLOEXEC)).kept();
-  const abi::Descriptor errors = abi::Descriptor(memfd_create("errors", MFD_CLOEXEC)).kept();
+  const support::Descriptor result = support::Descriptor(memfd_create("result", MFD_CLOEXEC)).kept();
+  const support::Descriptor errors = support::Descriptor(memfd_create("errors", MFD_CLOEXEC)).kept();
   std::signal(SIGCHLD, SIG_DFL);
   const pid_t child = result && errors ? fork() : -1;
   if (child < 0)
@@ -35,9 +35,9 @@ Expected<std::string> runInChild(unsigned seconds, function_ref<Expected<std::st
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
   if (status == 0)
-    return abi::readFile(result).value_or("");
+    return support::readFile(result).value_or("");
   if (!WIFSIGNALED(status))
-    return createStringError(StringRef(abi::readFile(errors).value_or("")).rtrim());
+    return createStringError(StringRef(support::readFile(errors).value_or("")).rtrim());
   if (WTERMSIG(status) == SIGALRM)
     return createStringError("it took more than " + Twine(seconds) + " s");
   return createStringError(Twine("it was ended by SIG") + sigabbrev_np(WTERMSIG(status)));

@@ -1,10 +1,10 @@
 // `lanewise compile` and `lanewise explain`.
 #include "abi/launch_plan.h"
-#include "abi/settings.h"
+#include "support/settings.h"
 #include "abi/spirv_module.h"
 #include "child_process.h"
 #include "commands.h"
-#include "compiler/target.h"
+#include "compiler/target/target.h"
 #include "jobs.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -24,7 +24,7 @@ struct Invocation {
   std::string output = "-";
   /// Nothing for a program binary.
   std::optional<CodeFormat> format;
-  std::string cpu = abi::settings().cpu;
+  std::string cpu = support::settings().cpu;
   std::string kernel;
   abi::Size3 localSize{256, 1, 1};
   std::string buildOptions;
@@ -95,12 +95,12 @@ Error parseArguments(Arguments arguments, Invocation& invocation) {
   return Error::success();
 }
 
-Expected<abi::BuildJob> readJob(const Invocation& invocation) {
+Expected<protocol::BuildJob> readJob(const Invocation& invocation) {
   const auto file = MemoryBuffer::getFileOrSTDIN(invocation.input);
   if (!file)
     return createFileError(invocation.input, file.getError());
   const StringRef bytes = (*file)->getBuffer();
-  abi::BuildJob job{.options = invocation.buildOptions};
+  protocol::BuildJob job{.options = invocation.buildOptions};
   if (invocation.input != "-")
     job.sourceName = invocation.input;
   if (auto binary = abi::readProgramBinary(bytes))
@@ -126,8 +126,8 @@ abi::Specialization specializationFor(const abi::KernelInfo& kernel, const abi::
 }
 
 /// Falls back on width 1 as the driver does.
-Expected<std::string> generate(abi::KernelJob job, const Device& device, CodeFormat format) {
-  auto text = runInChild(abi::settings().compilerSeconds, [&]() -> Expected<std::string> {
+Expected<std::string> generate(protocol::KernelJob job, const Device& device, CodeFormat format) {
+  auto text = runInChild(support::settings().compilerSeconds, [&]() -> Expected<std::string> {
     auto code = generateKernel(job, device, format);
     return code ? Expected<std::string>(code->object) : code.takeError();
   });
@@ -137,7 +137,7 @@ Expected<std::string> generate(abi::KernelJob job, const Device& device, CodeFor
   return generate(std::move(job), device, format);
 }
 
-Expected<std::string> generateAll(const abi::Executable& program, const Invocation& invocation,
+Expected<std::string> generateAll(const protocol::Executable& program, const Invocation& invocation,
                                   const Device& device) {
   std::string text;
   for (const abi::KernelInfo& kernel : program.kernels) {
@@ -145,8 +145,8 @@ Expected<std::string> generateAll(const abi::Executable& program, const Invocati
       continue;
     if (invocation.format == CodeFormat::Object && !text.empty())
       return createStringError("an object holds one kernel: choose it with --kernel");
-    const abi::KernelJob job{program.bitcode, program.optimize, kernel,
-                             specializationFor(kernel, invocation.localSize), abi::settings().code};
+    const protocol::KernelJob job{program.bitcode, program.optimize, kernel,
+                             specializationFor(kernel, invocation.localSize), support::settings().code};
     auto code = generate(job, device, *invocation.format);
     if (!code)
       return code.takeError();
@@ -165,14 +165,14 @@ int run(Arguments arguments, Invocation invocation) {
   auto target = compiler::Target::create(invocation.cpu);
   if (!target)
     return reportUsage(toString(target.takeError()));
-  guardProcess(abi::settings().compilerMemoryBytes);
+  guardProcess(support::settings().compilerMemoryBytes);
   auto job = readJob(invocation);
   if (!job)
     return reportFailure(toString(job.takeError()));
 
   const Device device{**target, abi::deviceFeatures()};
-  abi::Reply reply;
-  const abi::BuiltProgram program = buildProgram(*job, device, reply);
+  protocol::Reply reply;
+  const protocol::BuiltProgram program = buildProgram(*job, device, reply);
   errs() << reply.log;
   if (reply.status != abi::BuildStatus::Success)
     return reply.status == abi::BuildStatus::InvalidOptions ? exitUsage : exitFailure;

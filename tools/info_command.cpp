@@ -1,9 +1,9 @@
 // `lanewise info` and `lanewise cache`.
-#include "abi/disk_cache.h"
-#include "abi/settings.h"
+#include "support/disk_cache.h"
+#include "support/settings.h"
 #include "child_process.h"
 #include "commands.h"
-#include "compiler/target.h"
+#include "compiler/target/target.h"
 #include "config.h"
 #include "jobs.h"
 
@@ -30,14 +30,14 @@ void printFeatures(std::string_view label, const std::vector<abi::Feature>& feat
 }
 
 void printCache() {
-  const std::string directory = abi::DiskCache::defaultDirectory();
-  const abi::DiskCache cache(directory, abi::settings().cacheBytes);
+  const std::string directory = support::DiskCache::defaultDirectory();
+  const support::DiskCache cache(directory, support::settings().cacheBytes);
   printRow("Cache", directory);
   if (!cache.problem().empty())
     return printRow("", "not in use: " + cache.problem());
-  const abi::DiskCache::Usage usage = cache.usage();
+  const support::DiskCache::Usage usage = cache.usage();
   printRow("", std::to_string(usage.entries) + " entries, " + std::to_string(usage.bytes >> 10) +
-                   " KiB of at most " + std::to_string(abi::settings().cacheBytes >> 20) + " MiB");
+                   " KiB of at most " + std::to_string(support::settings().cacheBytes >> 20) + " MiB");
 }
 
 /// Asks the system's loader for the Lanewise device, as an application would.
@@ -77,7 +77,7 @@ llvm::Expected<std::string> describeDevice() {
 
 /// Prints the probe's result, and returns the features that it leaves.
 abi::FeatureSet probe(const compiler::Target& target) {
-  std::vector<std::string> disabled = abi::settings().disabled;
+  std::vector<std::string> disabled = support::settings().disabled;
   std::string verdict = "confirmed by the probe";
   if (!abi::FeatureSet().has(abi::bfloat16Extension)) {
     verdict = "off: the translator's table lacked it when Lanewise was built";
@@ -96,14 +96,14 @@ abi::FeatureSet probe(const compiler::Target& target) {
 int runInfo(Arguments arguments) {
   if (!arguments.empty())
     return reportUsage("info takes no arguments");
-  const std::string& cpu = abi::settings().cpu;
+  const std::string& cpu = support::settings().cpu;
   auto target = compiler::Target::create(cpu);
   if (!target)
     return reportFailure("bad LANEWISE_CPU: " + toString(target.takeError()));
 
   printRow("Lanewise", LANEWISE_VERSION ", with LLVM " LANEWISE_LLVM_VERSION);
   // The loader brings in every other driver, and one with an LLVM of its own clashes with ours.
-  auto device = runInChild(abi::settings().compilerSeconds, describeDevice);
+  auto device = runInChild(support::settings().compilerSeconds, describeDevice);
   const bool isVisible = bool(device);
   printRow("OpenCL loader", isVisible ? "sees the driver" : toString(device.takeError()));
   if (isVisible)
@@ -112,7 +112,7 @@ int runInfo(Arguments arguments) {
                            std::to_string((*target)->vectorBits()) + "-bit vectors");
   const abi::FeatureSet features = probe(**target);
   printCache();
-  for (const abi::SettingDescription& setting : abi::settingsTable()) {
+  for (const support::SettingDescription& setting : support::settingsTable()) {
     const char* value = std::getenv(setting.name);
     printRow(setting.name, value && *value ? value
                            : *setting.defaultValue
@@ -128,10 +128,10 @@ int runCache(Arguments arguments) {
   if (arguments.size() > 1 || (arguments.size() == 1 && arguments[0] != "clear"))
     return reportUsage("cache takes 'clear' or nothing");
   if (!arguments.empty()) {
-    const abi::DiskCache cache(abi::DiskCache::defaultDirectory(), UINT64_MAX);
+    const support::DiskCache cache(support::DiskCache::defaultDirectory(), UINT64_MAX);
     cache.clear();
     if (!cache.problem().empty() || cache.usage().entries > 0)
-      return reportFailure("can't clear " + abi::DiskCache::defaultDirectory() + ": " +
+      return reportFailure("can't clear " + support::DiskCache::defaultDirectory() + ": " +
                            (cache.problem().empty() ? "some entries remain" : cache.problem()));
   }
   printCache();

@@ -1,8 +1,8 @@
-// Does the jobs of abi/messages.h, for the worker and for the offline commands.
+// Does the jobs of protocol/messages.h, for the worker and for the offline commands.
 #pragma once
 
 #include "abi/features.h"
-#include "abi/messages.h"
+#include "protocol/messages.h"
 
 #include <llvm/Support/Error.h>
 
@@ -19,12 +19,12 @@ struct Device {
 };
 
 /// Sets all of `reply` but its answer. The result means something only if that says Success.
-abi::BuiltProgram buildProgram(const abi::BuildJob& job, const Device& device, abi::Reply& reply);
+protocol::BuiltProgram buildProgram(const protocol::BuildJob& job, const Device& device, protocol::Reply& reply);
 
 enum class CodeFormat : uint8_t { Object, Assembly, LlvmIr, Explanation };
 
 /// The result's `object` is in the given format.
-llvm::Expected<abi::KernelCode> generateKernel(const abi::KernelJob& job, const Device& device,
+llvm::Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, const Device& device,
                                                CodeFormat format);
 
 /// Checks that the translator lists SPV_KHR_bfloat16, and that a kernel which uses it compiles.

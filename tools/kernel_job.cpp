@@ -1,7 +1,7 @@
 // Generates the code of one kernel.
 #include "compiler/kernel_compiler.h"
-#include "compiler/report.h"
-#include "compiler/target.h"
+#include "compiler/ir/report.h"
+#include "compiler/target/target.h"
 #include "jobs.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -16,7 +16,7 @@ namespace lanewise::tools {
 namespace {
 
 /// Reads only the functions that the kernel reaches: a program may hold hundreds of kernels.
-Expected<std::unique_ptr<Module>> loadKernel(const abi::KernelJob& job, LLVMContext& context) {
+Expected<std::unique_ptr<Module>> loadKernel(const protocol::KernelJob& job, LLVMContext& context) {
   auto module = getLazyBitcodeModule(MemoryBufferRef(job.bitcode, job.kernel.name), context);
   if (!module)
     return module;
@@ -39,7 +39,7 @@ Expected<std::unique_ptr<Module>> loadKernel(const abi::KernelJob& job, LLVMCont
 }
 
 /// Unique among the variants of a program's kernels, and readable in a profile.
-std::string entryName(const abi::KernelJob& job) {
+std::string entryName(const protocol::KernelJob& job) {
   const auto [x, y, z] = job.specialization.extent;
   return (job.kernel.name + "." + Twine(x) + "x" + Twine(y) + "x" + Twine(z) +
           (job.specialization.separateBuffers ? "" : ".overlapping"))
@@ -48,7 +48,7 @@ std::string entryName(const abi::KernelJob& job) {
 
 } // namespace
 
-Expected<abi::KernelCode> generateKernel(const abi::KernelJob& job, const Device& device,
+Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, const Device& device,
                                          CodeFormat format) {
   LLVMContext context;
   context.setDiscardValueNames(format == CodeFormat::Object);
@@ -56,7 +56,7 @@ Expected<abi::KernelCode> generateKernel(const abi::KernelJob& job, const Device
   if (!module)
     return module.takeError();
 
-  abi::KernelCode code{.entryName = entryName(job)};
+  protocol::KernelCode code{.entryName = entryName(job)};
   compiler::KernelRequest request{.kernelName = job.kernel.name,
                                   .entryName = code.entryName,
                                   .specialization = job.specialization,

@@ -1,5 +1,5 @@
 // The `lanewise` command, which is also the driver's worker.
-#include "abi/messages.h"
+#include "protocol/messages.h"
 #include "commands.h"
 #include "config.h"
 

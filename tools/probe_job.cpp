@@ -84,8 +84,8 @@ Error probeBfloat16(const compiler::Target& target) {
     return createStringError("the installed libLLVMSPIRV doesn't list it");
   const abi::FeatureSet features;
   const Device device{target, features};
-  abi::Reply reply;
-  const abi::Executable program =
+  protocol::Reply reply;
+  const protocol::Executable program =
       buildProgram({.options = "-cl-opt-disable", .source = {abi::Language::Spirv, probeModule()}},
                    device, reply)
           .executable;

@@ -1,8 +1,8 @@
 // Answers the driver's requests until it hangs up.
-#include "abi/files.h"
-#include "abi/wire.h"
+#include "support/files.h"
+#include "support/wire.h"
 #include "commands.h"
-#include "compiler/target.h"
+#include "compiler/target/target.h"
 #include "config.h"
 #include "jobs.h"
 
@@ -40,7 +40,7 @@ void exitWithDriver() {
 }
 
 /// This executable and its LLVM, Clang and translator libraries, which can be upgraded one by one.
-std::vector<abi::Dependency> listToolchain() {
+std::vector<protocol::Dependency> listToolchain() {
   std::error_code ignored;
   std::vector<std::string> paths{std::filesystem::read_symlink("/proc/self/exe", ignored)};
   dl_iterate_phdr(
@@ -51,10 +51,10 @@ std::vector<abi::Dependency> listToolchain() {
         return 0;
       },
       &paths);
-  std::vector<abi::Dependency> dependencies;
+  std::vector<protocol::Dependency> dependencies;
   dependencies.reserve(paths.size());
   for (const std::string& path : paths)
-    dependencies.push_back({path, abi::Dependency::Kind::Stamp, abi::fileStamp(path)});
+    dependencies.push_back({path, protocol::Dependency::Kind::Stamp, support::fileStamp(path)});
   return dependencies;
 }
 
@@ -72,8 +72,8 @@ Error checkRunsHere(const compiler::Target& target, const std::string& cpu) {
 
 class Worker {
 public:
-  abi::Reply answer(const abi::Request& request) {
-    abi::Reply reply{.status = abi::BuildStatus::Success, .dependencies = toolchain_};
+  protocol::Reply answer(const protocol::Request& request) {
+    protocol::Reply reply{.status = abi::BuildStatus::Success, .dependencies = toolchain_};
     if (Error error = doJob(request, reply))
       reply = {.log = "error: " + toString(std::move(error)) + "\n"};
     return reply;
@@ -92,38 +92,38 @@ private:
     return Error::success();
   }
 
-  Error doJob(const abi::Request& request, abi::Reply& reply) {
+  Error doJob(const protocol::Request& request, protocol::Reply& reply) {
     if (Error error = prepareTarget(request.cpu))
       return error;
     const abi::FeatureSet features(request.disabled);
     const Device device{*target_, features};
     switch (request.kind) {
-    case abi::JobKind::Build:
-      if (const auto job = abi::decode<abi::BuildJob>(request.job)) {
+    case protocol::JobKind::Build:
+      if (const auto job = support::decode<protocol::BuildJob>(request.job)) {
         // If the host's directory is gone, relative paths find nothing in /proc either.
         if (chdir(request.directory.c_str()) != 0 && chdir("/proc") != 0)
           reply.repeatable = false;
-        const abi::BuiltProgram program = buildProgram(*job, device, reply);
+        const protocol::BuiltProgram program = buildProgram(*job, device, reply);
         if (reply.status == abi::BuildStatus::Success)
-          reply.answer = abi::encode(program);
+          reply.answer = support::encode(program);
         return Error::success();
       }
       break;
-    case abi::JobKind::Kernel:
-      if (const auto job = abi::decode<abi::KernelJob>(request.job)) {
+    case protocol::JobKind::Kernel:
+      if (const auto job = support::decode<protocol::KernelJob>(request.job)) {
         auto code = generateKernel(*job, device, CodeFormat::Object);
         if (code)
-          reply.answer = abi::encode(*code);
+          reply.answer = support::encode(*code);
         return code.takeError();
       }
       break;
-    case abi::JobKind::Probe:
+    case protocol::JobKind::Probe:
       return probeBfloat16(*target_);
     }
     return createStringError("the driver's request is damaged");
   }
 
-  std::vector<abi::Dependency> toolchain_ = listToolchain();
+  std::vector<protocol::Dependency> toolchain_ = listToolchain();
   std::unique_ptr<compiler::Target> target_;
 };
 
@@ -142,16 +142,16 @@ int runWorker(Arguments arguments) {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
 
   Worker worker;
-  const abi::Descriptor driver(driverSocket);
-  while (const auto message = abi::receiveMessage(driver, UINT64_MAX)) {
-    const auto request = abi::decode<abi::Request>(*message);
+  const support::Descriptor driver(driverSocket);
+  while (const auto message = support::receiveMessage(driver, UINT64_MAX)) {
+    const auto request = support::decode<protocol::Request>(*message);
     if (!request)
       return reportFailure("the driver's request is damaged");
-    const std::string reply = abi::encode(worker.answer(*request));
+    const std::string reply = support::encode(worker.answer(*request));
     // An idle worker holds no folder, and the output of a job that ended well explains nothing.
     if (chdir("/") == 0 && ftruncate(STDERR_FILENO, 0) == 0)
       lseek(STDERR_FILENO, 0, SEEK_SET);
-    if (!abi::sendMessage(driver, reply))
+    if (!support::sendMessage(driver, reply))
       break;
   }
   return exitSuccess;

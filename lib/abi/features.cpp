@@ -1,6 +1,6 @@
 #include "abi/features.h"
 
-#include "abi/settings.h"
+#include "support/settings.h"
 #include "config.h"
 
 #include <spirv/unified1/spirv.hpp11>
@@ -311,7 +311,7 @@ std::vector<SpirvCapability> FeatureSet::spirvCapabilities() const {
 }
 
 const FeatureSet& deviceFeatures() {
-  static const auto* features = new FeatureSet(settings().disabled);
+  static const auto* features = new FeatureSet(support::settings().disabled);
   return *features;
 }
 

@@ -1,6 +1,6 @@
 #include "abi/program_binary.h"
 
-#include "abi/wire.h"
+#include "support/wire.h"
 
 namespace lanewise::abi {
 namespace {
@@ -13,12 +13,12 @@ constexpr std::string_view version1 = "LANEWISE\1\0\0\0"sv;
 } // namespace
 
 std::string writeProgramBinary(const ProgramBinary& binary) {
-  return seal(version1, encode(binary));
+  return support::seal(version1, support::encode(binary));
 }
 
 std::optional<ProgramBinary> readProgramBinary(std::string_view bytes) {
-  const auto payload = unseal(version1, bytes);
-  auto binary = payload ? decode<ProgramBinary>(*payload) : std::nullopt;
+  const auto payload = support::unseal(version1, bytes);
+  auto binary = payload ? support::decode<ProgramBinary>(*payload) : std::nullopt;
   if (!binary || binary->type > BinaryType::Executable || binary->units.empty())
     return std::nullopt;
   for (const Unit& unit : binary->units)

@@ -9,7 +9,6 @@
 #include <vector>
 
 namespace llvm {
-class Function;
 class Module;
 } // namespace llvm
 
@@ -18,17 +17,13 @@ namespace lanewise::compiler {
 class Report;
 class Target;
 
-// Both functions take a built program: a module that Target::adopt() has seen, in which
+// A built program is a module that Target::adopt() has seen, in which
 // - calls go to defined functions (without recursion), to LLVM intrinsics, to the primitives of
 //   abi/primitives.h or to the driver's runtime symbols;
 // - there is no bfloat type and no target extension type;
 // - an integer division by zero may remain, and is made harmless here;
 // - kernels have no "noinline" or "optnone" obligations: everything is inlined at will, except
 //   functions marked both cold and noinline.
-
-/// Inspects a kernel and its callees. The sub-group size comes from the kernel's
-/// "intel_reqd_sub_group_size" metadata, if it has any.
-abi::KernelTraits analyzeKernel(const llvm::Function& kernel);
 
 struct KernelRequest {
   std::string kernelName;
@@ -41,7 +36,7 @@ struct KernelRequest {
   /// False for -cl-opt-disable, which runs one work-item at a time.
   bool optimize = true;
   abi::CodeOptions options;
-  /// As in abi::KernelJob.
+  /// As in protocol::KernelJob.
   std::string obstacle;
 };
 

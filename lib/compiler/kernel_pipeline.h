@@ -1,7 +1,7 @@
 // The order of the passes that compile one kernel.
 #pragma once
 
-#include "compiler/kernel_pass.h"
+#include "compiler/ir/kernel_state.h"
 
 namespace lanewise::compiler {
 

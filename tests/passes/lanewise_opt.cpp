@@ -1,10 +1,10 @@
 // Runs the compiler's passes by name on textual IR, for the lit tests.
-#include "compiler/kernel_compiler.h"
+#include "compiler/analysis/kernel_traits.h"
 #include "compiler/kernel_pipeline.h"
-#include "compiler/optimizer.h"
-#include "compiler/primitives.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/program_pipeline.h"
-#include "compiler/target.h"
+#include "compiler/target/target.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>

@@ -1,5 +1,5 @@
 // The SPIR-V front end: versions, constants, damage, what the device lacks, and LANEWISE_DISABLE.
-#include "abi/settings.h"
+#include "support/settings.h"
 #include "support/api.h"
 #include "support/programs.h"
 
@@ -219,7 +219,7 @@ bool isOptional(const char* name) {
   auto lookUp = [&](std::string_view variable) {
     return variable == "LANEWISE_DISABLE" ? name : "";
   };
-  return abi::parseSettings(lookUp).complaints.empty();
+  return support::parseSettings(lookUp).complaints.empty();
 }
 
 TEST(Disable, LeavesAWorkingCompilerWhateverIsLeftOut) {

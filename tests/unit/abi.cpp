@@ -1,7 +1,7 @@
 // The settings table, the feature table and the cache's eviction.
-#include "abi/disk_cache.h"
+#include "support/disk_cache.h"
 #include "abi/features.h"
-#include "abi/settings.h"
+#include "support/settings.h"
 #include "support/programs.h"
 
 #include <map>
@@ -9,13 +9,13 @@
 namespace lanewise::test {
 namespace {
 
-abi::Settings settingsWith(const std::map<std::string, const char*>& values) {
-  return abi::parseSettings(
+support::Settings settingsWith(const std::map<std::string, const char*>& values) {
+  return support::parseSettings(
       [&](const char* name) { return values.contains(name) ? values.at(name) : nullptr; });
 }
 
 TEST(Settings, AreReadFromTheirVariables) {
-  const abi::Settings settings = settingsWith({{"LANEWISE_THREADS", "3"},
+  const support::Settings settings = settingsWith({{"LANEWISE_THREADS", "3"},
                                                {"LANEWISE_LOG", ""},
                                                {"LANEWISE_CACHE_MB", "5"},
                                                {"LANEWISE_DISABLE", "cl_khr_fp16, cl_khr_fp64"}});
@@ -33,7 +33,7 @@ TEST(Settings, WithABadValueAreNamedAndKeepTheirDefault) {
                                     {"LANEWISE_DISABLE", "fp64"},
                                     {"LANEWISE_DISABLE", "__opencl_c_int64"},
                                     {"LANEWISE_CACHE_MB", "99999999999999999999"}}) {
-    const abi::Settings settings = settingsWith({{name, value}});
+    const support::Settings settings = settingsWith({{name, value}});
     ASSERT_EQ(settings.complaints.size(), 1U) << name;
     EXPECT_CONTAINS(settings.complaints[0], name);
     EXPECT_EQ(settings.compilerSeconds, 600U);
@@ -43,7 +43,7 @@ TEST(Settings, WithABadValueAreNamedAndKeepTheirDefault) {
 
 TEST(Settings, AreAllDocumentedWithTheirDefaults) {
   const std::string page = contentsOf(LANEWISE_TEST_SOURCE_DIR "/../docs/settings.md");
-  for (const abi::SettingDescription& setting : abi::settingsTable())
+  for (const support::SettingDescription& setting : support::settingsTable())
     EXPECT_CONTAINS(page, std::string("| `") + setting.name + "` | " +
                               (*setting.defaultValue ? setting.defaultValue : "none") + " |");
 }
@@ -68,9 +68,9 @@ TEST(Features, GoWithTheirTwinsAndTakeTheirDependentsAlong) {
 TEST(DiskCache, EvictsWhatWasUsedLongestAgo) {
   const TemporaryFolder folder;
   constexpr uint64_t limit = 1 << 20;
-  const abi::DiskCache cache(folder.path() / "made/on/demand", limit);
+  const support::DiskCache cache(folder.path() / "made/on/demand", limit);
   auto key = [](int number) {
-    return std::string(2 * abi::DiskCache::keyBytes - 4, 'a') + std::to_string(1000 + number);
+    return std::string(2 * support::DiskCache::keyBytes - 4, 'a') + std::to_string(1000 + number);
   };
   const std::string payload(30000, 'x');
   const auto longAgo = std::filesystem::file_time_type::clock::now() - std::chrono::days(10);

@@ -2,7 +2,7 @@
 
 #include "CL/jit/printf_format.h"
 #include "abi/printf_call.h"
-#include "abi/wire.h"
+#include "support/wire.h"
 #include "compiler/frontend/build_options.h"
 #include "compiler/frontend/simplify_spirv.h"
 #include "compiler/spirv/gate.h"
@@ -32,28 +32,28 @@ bool feedSpirv(std::string_view bytes) {
 }
 
 bool feedOptions(std::string_view bytes) {
-  llvm::consumeError(compiler::parseBuildOptions(bytes, abi::BuildStep::Link).takeError());
-  return !llvm::errorToBool(compiler::parseBuildOptions(bytes, abi::BuildStep::Build).takeError());
+  llvm::consumeError(compiler::parseBuildOptions(bytes, protocol::BuildStep::Link).takeError());
+  return !llvm::errorToBool(compiler::parseBuildOptions(bytes, protocol::BuildStep::Build).takeError());
 }
 
 /// Also with a right checksum, which a fuzzer could never find.
 bool feedBinary(std::string_view bytes) {
   abi::readProgramBinary(bytes);
-  const std::string sealed = abi::seal("LANEWISE\1\0\0\0"sv, bytes);
+  const std::string sealed = support::seal("LANEWISE\1\0\0\0"sv, bytes);
   const auto binary = abi::readProgramBinary(sealed);
   require(!binary || abi::writeProgramBinary(*binary) == sealed);
   return binary.has_value();
 }
 
 bool feedReply(std::string_view bytes) {
-  const auto reply = abi::decode<abi::Reply>(bytes);
-  require(!reply || abi::encode(*reply).size() == bytes.size());
-  return abi::decode<abi::BuiltProgram>(bytes) || abi::decode<abi::KernelCode>(bytes) || reply;
+  const auto reply = support::decode<protocol::Reply>(bytes);
+  require(!reply || support::encode(*reply).size() == bytes.size());
+  return support::decode<protocol::BuiltProgram>(bytes) || support::decode<protocol::KernelCode>(bytes) || reply;
 }
 
 bool feedCacheEntry(std::string_view bytes) {
-  require(abi::unseal("key", abi::seal("key", bytes)) == bytes);
-  const auto payload = abi::unseal("key", bytes);
+  require(support::unseal("key", support::seal("key", bytes)) == bytes);
+  const auto payload = support::unseal("key", bytes);
   return payload && feedReply(*payload);
 }
 

@@ -1,7 +1,7 @@
 // Damages a good input of each parser at random. With LANEWISE_TEST_CORPUS set to a folder, also
 // writes the good inputs there, as seeds for fuzz_parsers.
-#include "abi/messages.h"
-#include "abi/wire.h"
+#include "protocol/messages.h"
+#include "support/wire.h"
 #include "fuzz_parsers.h"
 #include "support/programs.h"
 
@@ -14,7 +14,7 @@ namespace {
 void expectRobust(Parser parser, const std::string& good) {
   ASSERT_TRUE(feed(parser, good));
   if (const char* corpus = std::getenv("LANEWISE_TEST_CORPUS"))
-    std::ofstream(std::filesystem::path(corpus) / std::to_string(abi::wire::checksum(good)))
+    std::ofstream(std::filesystem::path(corpus) / std::to_string(support::wire::checksum(good)))
         << char(parser) << good;
   std::mt19937 random(1);
   int refused = 0;
@@ -32,8 +32,8 @@ void expectRobust(Parser parser, const std::string& good) {
 
 const abi::ProgramBinary binary{abi::BinaryType::Library,
                                 {{{abi::Language::Spirv, "code", {{1, 2}}}, "-w"}}};
-const abi::Reply reply{
-    abi::BuildStatus::Success, "log", "answer", {{"a.h", abi::Dependency::Kind::Contents, "int"}}};
+const protocol::Reply reply{
+    abi::BuildStatus::Success, "log", "answer", {{"a.h", protocol::Dependency::Kind::Contents, "int"}}};
 
 TEST(Damage, ToSpirv) {
   expectRobust(Parser::Spirv, assemble(contentsOf(std::string(dataFolder) + "answer.spvasm")));
@@ -49,18 +49,18 @@ TEST(Damage, ToBuildOptions) {
 }
 
 TEST(Damage, ToProgramBinaries) {
-  expectRobust(Parser::Binary, abi::encode(binary));
+  expectRobust(Parser::Binary, support::encode(binary));
 }
 
 TEST(Damage, ToCacheEntries) {
-  expectRobust(Parser::CacheEntry, abi::seal("key", abi::encode(reply)));
+  expectRobust(Parser::CacheEntry, support::seal("key", support::encode(reply)));
 }
 
 TEST(Damage, ToReplies) {
-  expectRobust(Parser::Reply, abi::encode(reply));
+  expectRobust(Parser::Reply, support::encode(reply));
   expectRobust(Parser::Reply,
-               abi::encode(abi::BuiltProgram{binary, {"ir", true, {{"k", "", {{}, {}}}}}}));
-  expectRobust(Parser::Reply, abi::encode(abi::KernelCode{"object", "entry"}));
+               support::encode(protocol::BuiltProgram{binary, {"ir", true, {{"k", "", {{}, {}}}}}}));
+  expectRobust(Parser::Reply, support::encode(protocol::KernelCode{"object", "entry"}));
 }
 
 TEST(Damage, ToPrintfFormats) {

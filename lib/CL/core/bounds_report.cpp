@@ -1,6 +1,6 @@
 #include "CL/core/bounds_report.h"
 
-#include "abi/settings.h"
+#include "support/settings.h"
 
 #include <cstdio>
 #include <cstring>
@@ -49,7 +49,7 @@ void BoundsReport::conclude(const abi::KernelInfo& kernel) const {
       (name.empty() ? "" : " (" + name + ")") +
       (end == 0 ? ", which is null" : ", which has " + to_string(end - begin) + " bytes");
   // Under LANEWISE_LOG, every error is printed anyway.
-  if (!abi::settings().log)
+  if (!support::settings().log)
     std::fprintf(stderr, "lanewise: %s\n", message.c_str());
   throw Error(CL_OUT_OF_RESOURCES, message);
 }

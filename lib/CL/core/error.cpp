@@ -1,7 +1,7 @@
 #include "CL/core/error.h"
 
 #include "CL/core/context.h"
-#include "abi/settings.h"
+#include "support/settings.h"
 
 #include <array>
 #include <charconv>
@@ -89,7 +89,7 @@ void report(const Context* context, std::string_view where, cl_int code, const c
   std::array<char, 2048> line{};
   std::snprintf(line.data(), line.size(), "%.*s: %s: %s", int(where.size()), where.data(),
                 nameOf(code), cause);
-  if (abi::settings().log)
+  if (support::settings().log)
     std::fprintf(stderr, "lanewise: %s\n", line.data());
   if (context)
     context->notify(line.data());

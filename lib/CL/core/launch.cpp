@@ -5,7 +5,7 @@
 #include "CL/core/trace.h"
 #include "CL/jit/printf_buffer.h"
 #include "abi/launch_plan.h"
-#include "abi/settings.h"
+#include "support/settings.h"
 
 namespace lanewise::core {
 namespace {
@@ -32,7 +32,7 @@ public:
     if (range.isEmpty())
       return;
 
-    if (abi::settings().code.checkBounds) {
+    if (support::settings().code.checkBounds) {
       bounds_ = std::make_unique<BoundsReport>(kernel, *arguments_);
       launch_.bounds = bounds_->record();
     }

@@ -1,8 +1,8 @@
 #include "CL/core/trace.h"
 
 #include "CL/exec/sync.h"
-#include "abi/files.h"
-#include "abi/settings.h"
+#include "support/files.h"
+#include "support/settings.h"
 
 #include <CL/cl_ext.h>
 #include <fcntl.h>
@@ -47,7 +47,7 @@ private:
   static constexpr off_t inUseByte = 1;
 
   bool open() {
-    file_ = abi::Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)).kept();
+    file_ = support::Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)).kept();
     if (!file_)
       return false;
     lock(writingByte, F_WRLCK, F_OFD_SETLKW);
@@ -70,8 +70,8 @@ private:
 
   std::error_code ignored_;
   /// Absolute, since the host may change its directory.
-  std::filesystem::path path_ = std::filesystem::absolute(abi::settings().trace, ignored_);
-  abi::Descriptor file_;
+  std::filesystem::path path_ = std::filesystem::absolute(support::settings().trace, ignored_);
+  support::Descriptor file_;
   bool wasOpen_ = false;
   exec::Mutex mutex_;
 };
@@ -137,7 +137,7 @@ std::string_view commandName(cl_command_type type) {
 namespace trace {
 
 bool enabled() {
-  static const bool wanted = !abi::settings().trace.empty();
+  static const bool wanted = !support::settings().trace.empty();
   return wanted;
 }
 

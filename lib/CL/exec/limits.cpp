@@ -2,7 +2,7 @@
 
 #include "CL/exec/sync.h"
 #include "CL/exec/system_files.h"
-#include "abi/settings.h"
+#include "support/settings.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -57,7 +57,7 @@ Limits readLimits() {
   const CgroupLimits cgroup = readCgroupLimits("/");
   Limits result{.cpus = affinity()};
   const uint64_t allowed = std::min<uint64_t>(result.cpus.size(), cgroup.cpus);
-  const uint64_t chosen = abi::settings().threads;
+  const uint64_t chosen = support::settings().threads;
   result.threads = std::max<uint64_t>(chosen != 0 ? chosen : allowed, 1);
   result.memoryBytes =
       std::min<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), cgroup.memoryBytes);

@@ -5,7 +5,7 @@
 #include "CL/jit/process_state.h"
 #include "CL/jit/program.h"
 #include "CL/jit/runtime_symbols.h"
-#include "abi/settings.h"
+#include "support/settings.h"
 
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
 #include <llvm/ExecutionEngine/Orc/Debugging/ELFDebugObjectPlugin.h>
@@ -45,7 +45,7 @@ struct Session {
                                                 JITSymbolFlags::Exported |
                                                     JITSymbolFlags::Callable};
     cantFail(runtime.define(orc::absoluteSymbols(std::move(symbols))));
-    if (abi::settings().perfMap)
+    if (support::settings().perfMap)
       linker.addPlugin(std::make_shared<PerfMapPlugin>());
   }
 

@@ -1,6 +1,6 @@
 #include "CL/jit/code_memory.h"
 
-#include "abi/files.h"
+#include "support/files.h"
 
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
 #include <llvm/Support/Memory.h>
@@ -26,7 +26,7 @@ uint64_t pagesFor(const jitlink::BasicLayout::Segment& segment) {
 /// Pages of a file may be executable where anonymous ones may not. They are the second choice,
 /// since perf looks up its map of names for anonymous code only.
 bool replaceByExecutableCopy(const sys::MemoryBlock& block) {
-  const abi::Descriptor file(memfd_create("lanewise-code", MFD_CLOEXEC));
+  const support::Descriptor file(memfd_create("lanewise-code", MFD_CLOEXEC));
   const size_t bytes = block.allocatedSize();
   return file && write(file.get(), block.base(), bytes) == static_cast<ssize_t>(bytes) &&
          mmap(block.base(), bytes, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file.get(), 0) !=

@@ -4,8 +4,8 @@
 #include "CL/jit/compiler_client.h"
 #include "CL/jit/worker_process.h"
 #include "abi/launch_plan.h"
-#include "abi/settings.h"
-#include "abi/wire.h"
+#include "support/settings.h"
+#include "support/wire.h"
 
 #include <cstdio>
 
@@ -55,15 +55,15 @@ void CompiledKernel::compileLater(const abi::Specialization& wanted) {
 }
 
 void CompiledKernel::fill(Slot& slot) {
-  abi::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization,
-                     abi::settings().code};
+  protocol::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization,
+                     support::settings().code};
   try {
     slot.variant = generate(job);
   } catch (const CompileError& failure) {
     // Other variants have the first one to fall back on.
     if (newest_ || !job.mayFallBack())
       throw;
-    if (abi::settings().log)
+    if (support::settings().log)
       std::fprintf(stderr, "lanewise: %s\n", failure.what());
     job.fallBack("see LANEWISE_LOG=1, or `lanewise explain`");
     slot.variant = generate(job);
@@ -72,15 +72,15 @@ void CompiledKernel::fill(Slot& slot) {
   newest_ = &slot.variant;
 }
 
-Variant CompiledKernel::generate(const abi::KernelJob& job) {
+Variant CompiledKernel::generate(const protocol::KernelJob& job) {
   const std::string context = "can't compile kernel '" + info_.name + "': ";
-  abi::Reply reply;
+  protocol::Reply reply;
   try {
-    reply = askCompiler(abi::JobKind::Kernel, abi::encode(job));
+    reply = askCompiler(protocol::JobKind::Kernel, support::encode(job));
   } catch (const WorkerFailure& failure) {
     throw CompileError(context + failure.what());
   }
-  auto code = abi::decode<abi::KernelCode>(reply.answer);
+  auto code = support::decode<protocol::KernelCode>(reply.answer);
   if (!code)
     throw CompileError(context + reply.log);
   void* entry = code_.library.link(code->object, code->entryName);

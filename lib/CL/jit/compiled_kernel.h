@@ -3,7 +3,7 @@
 
 #include "CL/jit/code_library.h"
 #include "CL/jit/program.h"
-#include "abi/messages.h"
+#include "protocol/messages.h"
 
 #include <atomic>
 #include <mutex>
@@ -37,7 +37,7 @@ private:
   void compileFirst(const abi::Specialization& wanted);
   void compileLater(const abi::Specialization& wanted);
   void fill(Slot& slot);
-  Variant generate(const abi::KernelJob& job);
+  Variant generate(const protocol::KernelJob& job);
 
   abi::KernelInfo info_;
   ProgramCode& code_;

@@ -3,9 +3,9 @@
 #include "CL/jit/process_state.h"
 #include "CL/jit/program.h"
 #include "CL/jit/worker_process.h"
-#include "abi/disk_cache.h"
-#include "abi/settings.h"
-#include "abi/wire.h"
+#include "support/disk_cache.h"
+#include "support/settings.h"
+#include "support/wire.h"
 #include "config.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -25,10 +25,10 @@ namespace {
 /// Workers start only when all others are busy, so most hosts have one.
 class WorkerPool {
 public:
-  abi::Reply exchange(const abi::Request& request) {
+  protocol::Reply exchange(const protocol::Request& request) {
     const auto worker = take();
     try {
-      auto reply = abi::decode<abi::Reply>(worker->exchange(abi::encode(request)));
+      auto reply = support::decode<protocol::Reply>(worker->exchange(support::encode(request)));
       if (!reply || reply->status > abi::BuildStatus::Failure)
         throw WorkerFailure("the compiler's reply is damaged");
       finish(worker, /*keep=*/true);
@@ -93,61 +93,61 @@ struct Installation {
     std::map<std::string, bool> features;
     for (const auto& feature : llvm::sys::getHostCPUFeatures())
       features[feature.first().str()] = feature.second;
-    std::vector<std::string> parts{LANEWISE_VERSION, workerPath(), abi::fileStamp(workerPath()),
+    std::vector<std::string> parts{LANEWISE_VERSION, workerPath(), support::fileStamp(workerPath()),
                                    llvm::sys::getHostCPUName().str()};
     for (const auto& [name, present] : features)
       if (present)
         parts.push_back(name);
-    identity = abi::encode(parts);
+    identity = support::encode(parts);
   }
 
   void afterFork() {}
 
   std::mutex mutex;
   std::string identity;
-  std::string cacheDirectory = abi::DiskCache::defaultDirectory();
+  std::string cacheDirectory = support::DiskCache::defaultDirectory();
 };
 
-std::string cacheKey(const Installation& installation, const abi::Request& request) {
+std::string cacheKey(const Installation& installation, const protocol::Request& request) {
   llvm::BLAKE3 hash;
   hash.update(installation.identity);
-  hash.update(abi::encode(request));
-  return llvm::toHex(hash.final<abi::DiskCache::keyBytes>(), /*LowerCase=*/true);
+  hash.update(support::encode(request));
+  return llvm::toHex(hash.final<support::DiskCache::keyBytes>(), /*LowerCase=*/true);
 }
 
-bool isUnchanged(const abi::Dependency& dependency) {
+bool isUnchanged(const protocol::Dependency& dependency) {
   std::error_code ignored;
   switch (dependency.kind) {
-  case abi::Dependency::Kind::Absent:
+  case protocol::Dependency::Kind::Absent:
     return !std::filesystem::exists(dependency.path, ignored);
-  case abi::Dependency::Kind::Directory:
+  case protocol::Dependency::Kind::Directory:
     return std::filesystem::is_directory(dependency.path, ignored);
-  case abi::Dependency::Kind::Contents:
-    return abi::readFile(dependency.path) == dependency.state;
-  case abi::Dependency::Kind::Stamp:
-    return abi::fileStamp(dependency.path) == dependency.state;
+  case protocol::Dependency::Kind::Contents:
+    return support::readFile(dependency.path) == dependency.state;
+  case protocol::Dependency::Kind::Stamp:
+    return support::fileStamp(dependency.path) == dependency.state;
   }
   return false;
 }
 
 } // namespace
 
-abi::Reply askCompiler(abi::JobKind kind, std::string job, std::vector<std::string> disabled) {
+protocol::Reply askCompiler(protocol::JobKind kind, std::string job, std::vector<std::string> disabled) {
   const Installation& installation = processState<Installation>();
-  abi::Request request{kind, std::move(job), abi::settings().cpu, std::move(disabled)};
-  const abi::DiskCache cache(installation.cacheDirectory, abi::settings().cacheBytes);
+  protocol::Request request{kind, std::move(job), support::settings().cpu, std::move(disabled)};
+  const support::DiskCache cache(installation.cacheDirectory, support::settings().cacheBytes);
   // The directory is no part of the key: it matters only through the dependencies.
   const std::string key = cacheKey(installation, request);
   if (const auto entry = cache.load(key))
-    if (auto reply = abi::decode<abi::Reply>(*entry))
+    if (auto reply = support::decode<protocol::Reply>(*entry))
       if (std::ranges::all_of(reply->dependencies, isUnchanged))
         return std::move(*reply);
 
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);
-  abi::Reply reply = processState<WorkerPool>().exchange(request);
+  protocol::Reply reply = processState<WorkerPool>().exchange(request);
   if (reply.status == abi::BuildStatus::Success && reply.repeatable)
-    cache.store(key, abi::encode(reply));
+    cache.store(key, support::encode(reply));
   return reply;
 }
 

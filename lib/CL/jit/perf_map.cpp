@@ -1,6 +1,6 @@
 #include "CL/jit/perf_map.h"
 
-#include "abi/files.h"
+#include "support/files.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -13,7 +13,7 @@ namespace lanewise::jit {
 
 void addToPerfMap(uint64_t address, uint64_t bytes, std::string_view name) {
   const std::string path = "/tmp/perf-" + std::to_string(getpid()) + ".map";
-  const abi::Descriptor file(open(
+  const support::Descriptor file(open(
       path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || status.st_uid != geteuid() ||

@@ -4,9 +4,9 @@
 #include "CL/jit/compiler_client.h"
 #include "CL/jit/process_state.h"
 #include "CL/jit/worker_process.h"
-#include "abi/settings.h"
+#include "support/settings.h"
 #include "abi/spirv_module.h"
-#include "abi/wire.h"
+#include "support/wire.h"
 
 #include <algorithm>
 #include <deque>
@@ -16,12 +16,12 @@ namespace {
 
 class ProgramImpl final : public Program {
 public:
-  ProgramImpl(abi::BinaryType type, std::string binary, abi::Executable executable = {})
+  ProgramImpl(abi::BinaryType type, std::string binary, protocol::Executable executable = {})
       : type_(type), binary_(std::move(binary)), variableBytes_(executable.variableBytes),
         code_{std::move(executable.bitcode), executable.optimize,
               CodeLibrary(std::move(executable.variablesObject))} {}
 
-  static std::shared_ptr<Program> create(abi::BuiltProgram built) {
+  static std::shared_ptr<Program> create(protocol::BuiltProgram built) {
     std::vector<abi::KernelInfo> kernels = std::move(built.executable.kernels);
     auto program = std::make_shared<ProgramImpl>(
         built.binary.type, abi::writeProgramBinary(built.binary), std::move(built.executable));
@@ -50,7 +50,7 @@ class Bfloat16Probe {
 public:
   /// The user's disabled features, and the extension too unless the probe confirms it.
   const std::vector<std::string>& disabled() {
-    return isConfirmed() ? abi::settings().disabled : disabledWithout_;
+    return isConfirmed() ? support::settings().disabled : disabledWithout_;
   }
   const abi::FeatureSet& features() { return isConfirmed() ? abi::deviceFeatures() : without_; }
 
@@ -68,7 +68,7 @@ private:
   bool isConfirmed() {
     if (verdict_ == Verdict::Unknown && abi::deviceFeatures().has(abi::bfloat16Extension)) {
       try {
-        const bool works = askCompiler(abi::JobKind::Probe, {}).status == abi::BuildStatus::Success;
+        const bool works = askCompiler(protocol::JobKind::Probe, {}).status == abi::BuildStatus::Success;
         verdict_ = works ? Verdict::Confirmed : Verdict::Refuted;
       } catch (const WorkerFailure&) {
         return false; // The next worker may live to answer.
@@ -78,7 +78,7 @@ private:
   }
 
   std::atomic<Verdict> verdict_ = Verdict::Unknown;
-  std::vector<std::string> disabledWithout_ = withExtension(abi::settings().disabled);
+  std::vector<std::string> disabledWithout_ = withExtension(support::settings().disabled);
   abi::FeatureSet without_{disabledWithout_};
 };
 
@@ -87,18 +87,18 @@ bool needsProbe(const abi::Source& source) {
          abi::SpirvModule(source.text).declaresExtension(abi::bfloat16Extension);
 }
 
-BuildResult run(abi::BuildJob job) {
-  if (abi::settings().code.checkBounds)
+BuildResult run(protocol::BuildJob job) {
+  if (support::settings().code.checkBounds)
     job.options += " -gline-tables-only";
   const bool probe =
       needsProbe(job.source) || std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
   try {
-    abi::Reply reply =
-        askCompiler(abi::JobKind::Build, abi::encode(job),
-                    probe ? processState<Bfloat16Probe>().disabled() : abi::settings().disabled);
+    protocol::Reply reply =
+        askCompiler(protocol::JobKind::Build, support::encode(job),
+                    probe ? processState<Bfloat16Probe>().disabled() : support::settings().disabled);
     if (reply.status != abi::BuildStatus::Success)
       return {reply.status, std::move(reply.log)};
-    auto built = abi::decode<abi::BuiltProgram>(reply.answer);
+    auto built = support::decode<protocol::BuiltProgram>(reply.answer);
     if (!built)
       throw WorkerFailure("the compiler's reply is damaged");
     return {reply.status, std::move(reply.log), ProgramImpl::create(std::move(*built))};
@@ -107,7 +107,7 @@ BuildResult run(abi::BuildJob job) {
   }
 }
 
-void addUnits(abi::BuildJob& job, const Program& program) {
+void addUnits(protocol::BuildJob& job, const Program& program) {
   if (auto binary = abi::readProgramBinary(program.binary()))
     std::ranges::move(binary->units, std::back_inserter(job.units));
 }
@@ -115,25 +115,25 @@ void addUnits(abi::BuildJob& job, const Program& program) {
 } // namespace
 
 BuildResult build(const abi::Source& source, std::string_view options) {
-  return run({.step = abi::BuildStep::Build, .options = std::string(options), .source = source});
+  return run({.step = protocol::BuildStep::Build, .options = std::string(options), .source = source});
 }
 
 BuildResult build(const Program& binary, std::string_view options) {
-  abi::BuildJob job{.step = abi::BuildStep::Build, .options = std::string(options)};
+  protocol::BuildJob job{.step = protocol::BuildStep::Build, .options = std::string(options)};
   addUnits(job, binary);
   return run(std::move(job));
 }
 
 BuildResult compile(const abi::Source& source, std::string_view options,
                     std::span<const abi::Header> headers) {
-  return run({.step = abi::BuildStep::Compile,
+  return run({.step = protocol::BuildStep::Compile,
               .options = std::string(options),
               .source = source,
               .headers = {headers.begin(), headers.end()}});
 }
 
 BuildResult link(std::span<const std::shared_ptr<Program>> inputs, std::string_view options) {
-  abi::BuildJob job{.step = abi::BuildStep::Link, .options = std::string(options)};
+  protocol::BuildJob job{.step = protocol::BuildStep::Link, .options = std::string(options)};
   for (const auto& input : inputs)
     addUnits(job, *input);
   return run(std::move(job));

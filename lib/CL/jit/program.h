@@ -19,7 +19,7 @@ namespace lanewise::jit {
 struct Variant {
   abi::KernelEntry entry = nullptr;
   abi::CodeInfo code;
-  /// As in abi::KernelCode.
+  /// As in protocol::KernelCode.
   std::string name;
   std::string summary;
   std::string transformations;

@@ -1,8 +1,8 @@
 #include "CL/jit/worker_process.h"
 
 #include "CL/jit/process_state.h"
-#include "abi/messages.h"
-#include "abi/settings.h"
+#include "protocol/messages.h"
+#include "support/settings.h"
 #include "config.h"
 
 #include <dlfcn.h>
@@ -34,7 +34,7 @@ constexpr size_t longestExplanation = 4000;
                       std::generic_category().message(error));
 }
 
-abi::Descriptor keep(abi::Descriptor file) {
+support::Descriptor keep(support::Descriptor file) {
   file = std::move(file).kept();
   if (!file)
     failToStart(errno);
@@ -134,7 +134,7 @@ private:
   std::vector<char> stack_ = std::vector<char>(256 << 10);
   std::counting_semaphore<2> started_{0};
   const char* path_ = workerPath().c_str();
-  std::string memoryCap_ = std::to_string(abi::settings().compilerMemoryBytes);
+  std::string memoryCap_ = std::to_string(support::settings().compilerMemoryBytes);
   std::string libraryPath_;
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
@@ -165,10 +165,10 @@ WorkerProcess::WorkerProcess() {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     failToStart(errno);
-  abi::Descriptor theirs(ends[1]);
-  socket_ = keep(abi::Descriptor(ends[0]));
+  support::Descriptor theirs(ends[1]);
+  socket_ = keep(support::Descriptor(ends[0]));
   theirs = keep(std::move(theirs));
-  output_ = keep(abi::Descriptor(memfd_create("lanewise-worker", MFD_CLOEXEC)));
+  output_ = keep(support::Descriptor(memfd_create("lanewise-worker", MFD_CLOEXEC)));
   id_ = Spawn::run(std::make_shared<Spawn>(theirs.get(), output_.get()));
 }
 
@@ -178,12 +178,12 @@ bool WorkerProcess::isAlive() const {
 }
 
 std::string WorkerProcess::exchange(std::string_view request) {
-  const abi::Settings& settings = abi::settings();
+  const support::Settings& settings = support::settings();
   const auto deadline =
-      abi::Deadline::clock::now() + std::chrono::seconds(settings.compilerSeconds);
+      support::Deadline::clock::now() + std::chrono::seconds(settings.compilerSeconds);
   errno = 0;
-  if (abi::sendMessage(socket_, request, deadline)) {
-    if (auto reply = abi::receiveMessage(socket_, settings.compilerMemoryBytes, deadline)) {
+  if (support::sendMessage(socket_, request, deadline)) {
+    if (auto reply = support::receiveMessage(socket_, settings.compilerMemoryBytes, deadline)) {
       hasAnswered_ = true;
       return std::move(*reply);
     }
@@ -192,14 +192,14 @@ std::string WorkerProcess::exchange(std::string_view request) {
   // A socket that closes with data unread resets its other end.
   if ((hasAnswered_ && (errno == EPIPE || errno == ECONNRESET)) || !socket_)
     throw WorkerGone();
-  if (abi::Deadline::clock::now() >= deadline) {
+  if (support::Deadline::clock::now() >= deadline) {
     // Its end of the socket is still open, so the id is still its own.
     if (id_ > 0 && isAlive())
       kill(id_, SIGKILL);
     throw WorkerFailure("the compiler took more than " + std::to_string(settings.compilerSeconds) +
                         " s and was stopped; LANEWISE_COMPILER_SECONDS sets this limit");
   }
-  std::string output = abi::readFile(output_).value_or("").substr(0, longestExplanation);
+  std::string output = support::readFile(output_).value_or("").substr(0, longestExplanation);
   output.erase(output.find_last_not_of('\n') + 1);
   throw WorkerFailure(output.empty() ? "the compiler was killed before it answered"
                                      : "the compiler stopped: " + output);

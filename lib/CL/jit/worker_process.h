@@ -1,7 +1,7 @@
 // The process that holds the compiler.
 #pragma once
 
-#include "abi/files.h"
+#include "support/files.h"
 
 #include <sys/types.h>
 
@@ -36,9 +36,9 @@ public:
 private:
   bool isAlive() const;
 
-  abi::Descriptor socket_;
+  support::Descriptor socket_;
   /// A file in memory that takes what the worker prints.
-  abi::Descriptor output_;
+  support::Descriptor output_;
   pid_t id_ = 0;
   bool hasAnswered_ = false;
 };

@@ -1,8 +1,8 @@
 // What the files that turn calls of built-in functions into IR have in common.
 #pragma once
 
-#include "compiler/builtins/signature.h"
-#include "compiler/target.h"
+#include "compiler/ir/signature.h"
+#include "compiler/target/target.h"
 
 #include <llvm/IR/IRBuilder.h>
 

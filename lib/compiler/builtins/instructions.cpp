@@ -1,6 +1,6 @@
 #include "compiler/builtins/instructions.h"
 
-#include "compiler/target.h"
+#include "compiler/target/target.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 

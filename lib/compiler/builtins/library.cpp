@@ -1,6 +1,6 @@
 #include "compiler/builtins/library.h"
 
-#include "compiler/builtins/signature.h"
+#include "compiler/ir/signature.h"
 #include "kernel/bitcode.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -3,7 +3,7 @@
 #include "compiler/builtins/emit.h"
 #include "compiler/builtins/instructions.h"
 #include "compiler/builtins/library.h"
-#include "compiler/lower/remap_types.h"
+#include "compiler/ir/remap_types.h"
 
 #include <llvm/IR/InstIterator.h>
 

@@ -1,6 +1,6 @@
 // Relational functions, selections and shuffles.
 #include "compiler/builtins/emit.h"
-#include "compiler/primitives.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Module.h>

@@ -75,11 +75,11 @@ bool isWarningOption(StringRef word) {
 
 } // namespace
 
-Expected<BuildOptions> parseBuildOptions(StringRef text, abi::BuildStep step) {
+Expected<BuildOptions> parseBuildOptions(StringRef text, protocol::BuildStep step) {
   auto words = splitWords(text);
   if (!words)
     return words.takeError();
-  const bool linking = step == abi::BuildStep::Link;
+  const bool linking = step == protocol::BuildStep::Link;
   BuildOptions options;
   std::vector<std::string>& clang = options.clangArguments;
   for (auto next = words->begin(); next != words->end();) {

@@ -1,7 +1,7 @@
 // The options of clBuildProgram, clCompileProgram and clLinkProgram.
 #pragma once
 
-#include "abi/messages.h"
+#include "protocol/messages.h"
 
 #include <llvm/Support/Error.h>
 
@@ -20,6 +20,6 @@ struct BuildOptions {
 /// Options are separated by white space. Double quotes keep a word together, and a backslash
 /// escapes a quote, a space or itself. Linking accepts the options for compiling, since programs
 /// pass one string to both. The error names the option at fault.
-llvm::Expected<BuildOptions> parseBuildOptions(llvm::StringRef text, abi::BuildStep step);
+llvm::Expected<BuildOptions> parseBuildOptions(llvm::StringRef text, protocol::BuildStep step);
 
 } // namespace lanewise::compiler

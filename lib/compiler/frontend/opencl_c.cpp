@@ -101,9 +101,9 @@ std::string withoutFileMarks(StringRef source) {
 
 } // namespace
 
-std::unique_ptr<Module> compileOpenClC(const abi::BuildJob& job, const BuildOptions& options,
+std::unique_ptr<Module> compileOpenClC(const protocol::BuildJob& job, const BuildOptions& options,
                                        const abi::FeatureSet& features, LLVMContext& context,
-                                       abi::Reply& reply) {
+                                       protocol::Reply& reply) {
   std::vector<abi::Header> files{{preludeName, makePrelude(features)},
                                  {job.sourceName, withoutFileMarks(job.source.text)}};
   append_range(files, job.headers);

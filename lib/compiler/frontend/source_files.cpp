@@ -1,6 +1,6 @@
 #include "compiler/frontend/source_files.h"
 
-#include "abi/files.h"
+#include "support/files.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -10,7 +10,7 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-using Kind = abi::Dependency::Kind;
+using Kind = protocol::Dependency::Kind;
 
 /// A file that has been read already, so that Clang compiles the very bytes that were recorded.
 class ReadFile final : public vfs::File {
@@ -32,7 +32,7 @@ private:
 
 class RecordingFileSystem final : public vfs::ProxyFileSystem {
 public:
-  explicit RecordingFileSystem(std::vector<abi::Dependency>& dependencies)
+  explicit RecordingFileSystem(std::vector<protocol::Dependency>& dependencies)
       : ProxyFileSystem(vfs::getRealFileSystem()), dependencies_(dependencies) {}
 
   ErrorOr<vfs::Status> status(const Twine& path) override {
@@ -40,13 +40,13 @@ public:
     if (!result || result->isDirectory())
       record(path.str(), result ? Kind::Directory : Kind::Absent, {});
     else
-      record(path.str(), Kind::Stamp, abi::fileStamp(path.str()));
+      record(path.str(), Kind::Stamp, support::fileStamp(path.str()));
     return result;
   }
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
     auto found = ProxyFileSystem::status(path);
-    auto contents = found && found->isRegularFile() ? abi::readFile(path.str()) : std::nullopt;
+    auto contents = found && found->isRegularFile() ? support::readFile(path.str()) : std::nullopt;
     if (!contents) {
       found = status(path);
       if (!found)
@@ -64,14 +64,14 @@ private:
       dependencies_.push_back({std::move(path), kind, std::move(state)});
   }
 
-  std::vector<abi::Dependency>& dependencies_;
+  std::vector<protocol::Dependency>& dependencies_;
   StringSet<> seen_;
 };
 
 } // namespace
 
 IntrusiveRefCntPtr<vfs::FileSystem> makeSourceFiles(ArrayRef<abi::Header> headers,
-                                                    std::vector<abi::Dependency>& dependencies) {
+                                                    std::vector<protocol::Dependency>& dependencies) {
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
       makeIntrusiveRefCnt<RecordingFileSystem>(dependencies));
   auto inMemory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();

@@ -1,7 +1,7 @@
 // The files that Clang sees.
 #pragma once
 
-#include "abi/messages.h"
+#include "protocol/messages.h"
 
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -10,6 +10,6 @@ namespace lanewise::compiler {
 /// `headers`, over the regular files of the real file system. Adds each real path that is asked
 /// for, even in vain, to `dependencies`, which must outlive the result.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-makeSourceFiles(llvm::ArrayRef<abi::Header> headers, std::vector<abi::Dependency>& dependencies);
+makeSourceFiles(llvm::ArrayRef<abi::Header> headers, std::vector<protocol::Dependency>& dependencies);
 
 } // namespace lanewise::compiler

@@ -1,7 +1,7 @@
 #include "compiler/frontend/spirv.h"
 
 #include "compiler/frontend/simplify_spirv.h"
-#include "compiler/lower/program_passes.h"
+#include "compiler/program/passes.h"
 #include "compiler/spirv/gate.h"
 #include "compiler/spirv/passes.h"
 

@@ -5,14 +5,14 @@
 // `n` is the sub-group's real size, so a partial sub-group still covers the whole matrix.
 #include "compiler/matrix/lower_matrices.h"
 
-#include "compiler/call_graph.h"
-#include "compiler/kernel_pass.h"
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/lower/remap_types.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/kernel_state.h"
+#include "compiler/ir/remap_types.h"
 #include "compiler/matrix/expose_matrices.h"
 #include "compiler/matrix/place_tiles.h"
 #include "compiler/matrix/routines.h"
-#include "compiler/primitives.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -176,10 +176,8 @@ private:
     const unsigned lines = isColumnMajor ? shape.columns : shape.rows;
     Value* last = builder_.CreateAdd(builder_.CreateMul(stride, builder_.getInt64(lines - 1)),
                                      builder_.getInt64(shape.bytes() / lines - 1));
-    MDNode* writes =
-        operationOf(&access) == Operation::Store ? MDNode::get(access.getContext(), {}) : nullptr;
     for (Value* byte : {pointer, builder_.CreatePtrAdd(pointer, last)})
-      builder_.CreateLoad(builder_.getInt8Ty(), byte)->setMetadata(standsForStoreMetadata, writes);
+      setMark(*builder_.CreateLoad(builder_.getInt8Ty(), byte), Mark::StandsForStore, operationOf(&access) == Operation::Store);
     return {builder_.CreateAddrSpaceCast(pointer, builder_.getPtrTy()), stride, isColumnMajor};
   }
 

@@ -1,7 +1,7 @@
 // The program-level pass for cooperative matrices.
 #pragma once
 
-#include "compiler/program_pipeline.h"
+#include "compiler/program/context.h"
 
 namespace lanewise::compiler {
 

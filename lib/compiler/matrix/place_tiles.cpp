@@ -1,8 +1,9 @@
 #include "compiler/matrix/place_tiles.h"
 
-#include "compiler/kernel_pass.h"
+#include "compiler/ir/kernel_state.h"
 #include "compiler/matrix/operations.h"
-#include "compiler/primitives.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/SmallPtrSet.h>
@@ -17,7 +18,7 @@ Value* createSharedMemory(Function& function, uint64_t bytes) {
   IRBuilder<> builder(&function.getEntryBlock().front());
   AllocaInst* memory = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
   memory->setAlignment(Align(64));
-  memory->setMetadata(sharedVariableMetadata, MDNode::get(function.getContext(), {}));
+  setMark(*memory, Mark::SharedVariable);
   return memory;
 }
 

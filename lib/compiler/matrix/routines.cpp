@@ -1,7 +1,8 @@
 #include "compiler/matrix/routines.h"
 
-#include "compiler/primitives.h"
-#include "compiler/target.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/target/target.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -67,7 +68,7 @@ Function* routineNamed(Module& module, const std::string& name, ArrayRef<Type*> 
     return known;
   auto* type = FunctionType::get(Type::getVoidTy(module.getContext()), parameters, false);
   Function* routine = Function::Create(type, GlobalValue::InternalLinkage, name, module);
-  routine->addFnAttr(sharedFunctionAttribute);
+  setMark(*routine, FunctionMark::Shared);
   RoutineBuilder builder(*routine);
   define(builder, *routine);
   builder.CreateRetVoid();

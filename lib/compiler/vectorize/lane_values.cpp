@@ -1,8 +1,8 @@
 #include "compiler/vectorize/lane_values.h"
 
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/report.h"
-#include "compiler/vectorize/transpose.h"
+#include "compiler/ir/kernel_state.h"
+#include "compiler/ir/report.h"
+#include "compiler/target/transpose.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
@@ -11,11 +11,6 @@ using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
-
-unsigned memberCount(const Type* aggregate) {
-  return aggregate->isStructTy() ? aggregate->getStructNumElements()
-                                 : aggregate->getArrayNumElements();
-}
 
 /// Builds an aggregate of `type` from one value for each member.
 Value* buildAggregate(IRBuilderBase& builder, Type* type, function_ref<Value*(unsigned)> member) {
@@ -26,22 +21,6 @@ Value* buildAggregate(IRBuilderBase& builder, Type* type, function_ref<Value*(un
 }
 
 } // namespace
-
-Type* widenType(Type* type, unsigned width) {
-  if (type->isVoidTy())
-    return type;
-  if (type->isArrayTy())
-    return ArrayType::get(widenType(type->getArrayElementType(), width), memberCount(type));
-  if (type->isStructTy())
-    return StructType::get(type->getContext(), map_to_vector(type->subtypes(), [&](Type* member) {
-                             return widenType(member, width);
-                           }));
-  return FixedVectorType::get(type->getScalarType(), elementCount(type) * width);
-}
-
-unsigned elementCount(const Type* type) {
-  return type->isVectorTy() ? cast<FixedVectorType>(type)->getNumElements() : 1;
-}
 
 LaneValues::LaneValues(const ShapeAnalysis& shapes, const Target& target, unsigned width,
                        const Function& function, Report* report)

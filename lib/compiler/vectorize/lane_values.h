@@ -1,7 +1,8 @@
 // The vector code made so far for each value of a scalar function.
 #pragma once
 
-#include "compiler/vectorize/shape_analysis.h"
+#include "compiler/analysis/shape_analysis.h"
+#include "compiler/ir/vectors.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
@@ -10,13 +11,6 @@ namespace lanewise::compiler {
 
 class Report;
 class Target;
-
-/// The type that holds one `type` for each lane. A vector's elements stay side by side, lane after
-/// lane, and an aggregate becomes an aggregate of vectors.
-llvm::Type* widenType(llvm::Type* type, unsigned width);
-
-/// 1 for a scalar.
-unsigned elementCount(const llvm::Type* type);
 
 class LaneValues {
 public:

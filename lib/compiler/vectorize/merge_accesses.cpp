@@ -3,11 +3,11 @@
 //
 // The vectoriser then moves a block for each lane and transposes, instead of gathering word by
 // word. Assumes structured control flow, and keeps it.
-#include "compiler/optimizer.h"
-#include "compiler/vectorize/linear_address.h"
-#include "compiler/vectorize/shape_analysis.h"
-#include "compiler/vectorize/transpose.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/analysis/linear_address.h"
+#include "compiler/analysis/shape_analysis.h"
+#include "compiler/target/transpose.h"
+#include "compiler/vectorize/passes.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>

@@ -12,11 +12,11 @@
 //
 // Assumes structured control flow, and keeps it. No optimiser may run before linearisation, since
 // it would undo the detour.
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/primitives.h"
-#include "compiler/rerouting.h"
-#include "compiler/vectorize/block_order.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/ir/rerouting.h"
+#include "compiler/analysis/block_order.h"
+#include "compiler/vectorize/passes.h"
+#include "compiler/ir/structure_control_flow.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/PatternMatch.h>

@@ -4,8 +4,9 @@
 // If all accesses to an array have one size and are aligned to it, the lanes' copies of an element
 // lie side by side, so the same index in all lanes is one vector access. Otherwise whole copies
 // follow each other.
-#include "compiler/primitives.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/vectorize/passes.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -90,7 +91,7 @@ void interleaveCopies(const Accesses& accesses, Value* first, unsigned width) {
 void layOutPrivateArrays(KernelState& state) {
   const unsigned width = state.form.width;
   for (AllocaInst* array : instructionsOf<AllocaInst>(*state.function)) {
-    if (array->hasMetadata(sharedVariableMetadata))
+    if (hasMark(*array, Mark::SharedVariable))
       continue;
     const uint64_t bytes =
         alignTo(*array->getAllocationSize(array->getDataLayout()), array->getAlign());

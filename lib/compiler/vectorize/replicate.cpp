@@ -1,5 +1,5 @@
 // Runs an instruction lane by lane, and spares atomics that where one operation can do for all.
-#include "compiler/primitives.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/vectorize/lane_addresses.h"
 #include "compiler/vectorize/wideners.h"
 

@@ -3,8 +3,8 @@
 // Assumes structured control flow. Leaves no such phi whose start or step is guessed, since a guess
 // can't go round a loop, and none that is a vector of pointers, which is dear to step and to gather
 // from.
-#include "compiler/vectorize/estimates.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/plan/estimates.h"
+#include "compiler/vectorize/passes.h"
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>

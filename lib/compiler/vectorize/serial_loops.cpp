@@ -2,9 +2,9 @@
 //
 // Assumes vector code, in which such a loop has nothing but scalars. LLVM's own vectoriser may then
 // take several iterations at once. It leaves the other loops alone, and reorders no rounding.
-#include "compiler/optimizer.h"
-#include "compiler/primitives.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/vectorize/passes.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

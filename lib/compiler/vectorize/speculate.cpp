@@ -3,11 +3,12 @@
 // Guards such as `i < n`, clamps and index conversions come out the same in all lanes of nearly
 // every chunk. Until a chunk has had an effect it can test that once and give up if it fails, so
 // the code that follows needs no mask and no second path. Assumes structured control flow and a
-// speculative form. Leaves speculatedMetadata on the instructions whose guards are tested that way.
-#include "compiler/vectorize/effects.h"
-#include "compiler/vectorize/shape_analysis.h"
-#include "compiler/vectorize/value_range.h"
-#include "compiler/vectorize/vector_passes.h"
+// speculative form. Leaves Mark::Speculated on the instructions whose guards are tested that way.
+#include "compiler/analysis/effects.h"
+#include "compiler/analysis/shape_analysis.h"
+#include "compiler/analysis/value_range.h"
+#include "compiler/vectorize/passes.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -81,9 +82,8 @@ void speculate(KernelState& state) {
     return;
   Function& function = *state.function;
   SetVector<Instruction*> chosen = steeringInstructions(BlockOrder(function));
-  MDNode* mark = MDNode::get(function.getContext(), {});
   for (Instruction& instruction : instructions(function))
-    instruction.setMetadata(speculatedMetadata, chosen.contains(&instruction) ? mark : nullptr);
+    setMark(instruction, Mark::Speculated, chosen.contains(&instruction));
 
   // Each guess that is withdrawn can make a branch divergent, and so rule out others.
   for (bool changed = true; changed;) {
@@ -97,7 +97,7 @@ void speculate(KernelState& state) {
           isLikelyToHold(*instruction, shapes, state.form.width))
         return false;
       changed |= guarded;
-      instruction->setMetadata(speculatedMetadata, nullptr);
+      setMark(*instruction, Mark::Speculated, /*present=*/false);
       return true;
     });
   }

@@ -2,7 +2,7 @@
 // its stragglers in a queue and ends, and they go on later in vectors that are full again.
 #pragma once
 
-#include "compiler/kernel_pass.h"
+#include "compiler/ir/kernel_state.h"
 
 namespace lanewise::compiler {
 

@@ -1,6 +1,7 @@
 #include "compiler/vectorize/variants.h"
 
 #include "compiler/vectorize/lane_values.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -12,8 +13,6 @@ using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
-
-constexpr StringLiteral variantOf = "lanewise-variant-of";
 
 FunctionType* withActiveFlag(const Function& scalar) {
   SmallVector<Type*> parameters(scalar.getFunctionType()->params());
@@ -33,7 +32,7 @@ bool acceptsAnything(const Function& scalar) {
 Function* createBody(Function& scalar) {
   Function* body = Function::Create(withActiveFlag(scalar), GlobalValue::InternalLinkage, "",
                                     scalar.getParent());
-  body->addFnAttr(varyingArgumentsAttribute);
+  setMark(*body, FunctionMark::VaryingArguments);
   LLVMContext& context = scalar.getContext();
   BasicBlock* entry = BasicBlock::Create(context, "entry", body);
   BasicBlock* active = BasicBlock::Create(context, "active", body);
@@ -76,15 +75,15 @@ Function& declareVariant(Function& scalar, unsigned width) {
                                                widenSignature(withActiveFlag(scalar), width))
                          .getCallee());
   variant->addFnAttrs(AttrBuilder(scalar.getContext(), scalar.getAttributes().getFnAttrs()));
-  variant->addFnAttr(variantOf, scalar.getName());
+  setMark(*variant, FunctionMark::Variant, &scalar);
   return *variant;
 }
 
 std::optional<PendingVariant> takePendingVariant(Module& module) {
   for (Function& function : module) {
-    if (!function.isDeclaration() || !function.hasFnAttribute(variantOf) || function.use_empty())
+    if (!function.isDeclaration() || !hasMark(function, FunctionMark::Variant) || function.use_empty())
       continue;
-    Function* scalar = module.getFunction(function.getFnAttribute(variantOf).getValueAsString());
+    Function* scalar = partnerOf(function, FunctionMark::Variant);
     return PendingVariant{&function, createBody(*scalar),
                           elementCount(function.getFunctionType()->params().back())};
   }

@@ -5,10 +5,11 @@
 // whose condition is guessed to be uniform first asks __lw_surely, and goes to a copy of what it
 // guards. A loop that lanes leave on such a condition gets a copy that runs until the first lane
 // may leave. Assumes structured control flow, and keeps it.
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/primitives.h"
-#include "compiler/vectorize/shape_analysis.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/analysis/shape_analysis.h"
+#include "compiler/vectorize/passes.h"
+#include "compiler/ir/marks.h"
+#include "compiler/ir/structure_control_flow.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -62,7 +63,7 @@ public:
     for (BasicBlock* block : shapes_.order().blocks()) {
       auto* branch = dyn_cast<BranchInst>(block->getTerminator());
       if (!shapes_.splitsLanes(block) || !shapes_.shapeOf(branch->getCondition()).guessed ||
-          branch->hasMetadata(versioned))
+          hasMark(*branch, Mark::Versioned))
         continue;
       Loop* loop = shapes_.order().loops().getLoopFor(block);
       if (loop && loop->isLoopExiting(block)) {
@@ -81,8 +82,6 @@ public:
   }
 
 private:
-  static constexpr StringLiteral versioned = "lanewise.versioned";
-
   bool runsForAll(const BasicBlock* block) const {
     return shapes_.leaderOf(block)->isEntryBlock() && !taken_.contains(block);
   }
@@ -115,7 +114,7 @@ private:
   }
 
   static void versionBranch(BranchInst& branch, const std::array<Blocks, 2>& guarded) {
-    branch.setMetadata(versioned, MDNode::get(branch.getContext(), {}));
+    setMark(branch, Mark::Versioned);
     for (const unsigned side : {0U, 1U}) {
       BasicBlock* from = branch.getParent();
       BasicBlock* target = branch.getSuccessor(side);
@@ -132,7 +131,7 @@ private:
   }
 
   static void versionLoop(const Loop& loop, BranchInst& latch) {
-    latch.setMetadata(versioned, MDNode::get(latch.getContext(), {}));
+    setMark(latch, Mark::Versioned);
     BasicBlock* preheader = loop.getLoopPreheader();
     BasicBlock* header = loop.getHeader();
     ValueToValueMapTy copies;

@@ -4,14 +4,14 @@
 // Uniform values stay scalars, affine ones become a scalar base and stride, and the rest become
 // vectors. A speculative form returns whether it did its work. A pure callee becomes a call of its
 // vector variant, which is only declared here.
-#include "compiler/call_graph.h"
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/primitives.h"
-#include "compiler/target.h"
-#include "compiler/vectorize/transpose.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/target/target.h"
+#include "compiler/target/transpose.h"
 #include "compiler/vectorize/variants.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/vectorize/passes.h"
 #include "compiler/vectorize/wideners.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -221,8 +221,8 @@ private:
         map_to_vector(call.args(), [&](Value* argument) { return lanes_.vectorOf(argument); });
     arguments.push_back(
         builder_.CreateSExt(active, widenType(builder_.getInt32Ty(), lanes_.width)));
-    const StringRef element = callee.getFnAttribute(elementwiseAttribute).getValueAsString();
-    if (element.empty())
+    Function* element = partnerOf(callee, FunctionMark::Elementwise);
+    if (!element)
       return builder_.CreateCall(&declareVariant(callee, lanes_.width), arguments);
 
     // Each element counts as a lane, and a call takes a few registers of them.
@@ -231,7 +231,7 @@ private:
     const unsigned perCall =
         std::min<unsigned>(lanes_.width * (count & -count),
                            4 * lanes_.target.vectorBits() / call.getType()->getScalarSizeInBits());
-    Function& variant = declareVariant(*callee.getParent()->getFunction(element), perCall);
+    Function& variant = declareVariant(*element, perCall);
     return mapSlices(builder_, arguments, perCall,
                      [&](ArrayRef<Value*> own) { return builder_.CreateCall(&variant, own); });
   }
@@ -295,7 +295,7 @@ void widen(KernelState& state) {
   if (!isPowerOf2_32(state.form.width))
     report_fatal_error("a vector can't have " + Twine(state.form.width) + " lanes");
   Function& scalar = *state.function;
-  const bool isVariant = scalar.hasFnAttribute(varyingArgumentsAttribute);
+  const bool isVariant = hasMark(scalar, FunctionMark::VaryingArguments);
   FunctionType* type = scalar.getFunctionType();
   if (isVariant)
     type = widenSignature(type, state.form.width);

@@ -1,7 +1,8 @@
 // Emits the scalars that describe an affine value: its first lane, its stride and its guard.
-#include "compiler/primitives.h"
-#include "compiler/vectorize/value_range.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/analysis/value_range.h"
 #include "compiler/vectorize/wideners.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -52,7 +53,7 @@ private:
       copy->dropPoisonGeneratingAnnotations();
       copy->dropUBImplyingAttrsAndMetadata();
     }
-    copy->setMetadata(speculatedMetadata, nullptr);
+    setMark(*copy, Mark::Speculated, /*present=*/false);
     copy->setAAMetadata(AAMDNodes());
     return builder_.Insert(copy, instruction_.getName());
   }

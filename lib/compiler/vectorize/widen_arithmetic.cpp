@@ -1,7 +1,7 @@
 // Emits the vector form of instructions that touch no memory.
 //
 // No poison flag is carried over, because inactive lanes compute too, on whatever they hold.
-#include "compiler/vectorize/value_range.h"
+#include "compiler/analysis/value_range.h"
 #include "compiler/vectorize/wideners.h"
 
 #include <llvm/Analysis/VectorUtils.h>

@@ -3,8 +3,8 @@
 // An index needs a test that the lanes don't wrap before it can be extended. Extending the id
 // instead, where it is first computed, takes one early test for all the accesses that use it, or
 // none. Assumes structured control flow, and keeps it. Changes only affine values.
-#include "compiler/vectorize/shape_analysis.h"
-#include "compiler/vectorize/vector_passes.h"
+#include "compiler/analysis/shape_analysis.h"
+#include "compiler/vectorize/passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/PatternMatch.h>

@@ -1,13 +1,13 @@
 // Emits loads and stores in the cheapest way that their address's shape allows: as one scalar, as
 // whole vectors, in order or not, as a vector with gaps, lane by lane, or as a gather or scatter.
 // An inactive lane never touches memory that anyone else can see.
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/primitives.h"
-#include "compiler/target.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/target/target.h"
 #include "compiler/vectorize/lane_addresses.h"
-#include "compiler/vectorize/transpose.h"
+#include "compiler/target/transpose.h"
 #include "compiler/vectorize/wideners.h"
-#include "compiler/workgroup/chunk.h"
+#include "compiler/ir/chunk.h"
+#include "compiler/ir/marks.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -322,8 +322,7 @@ private:
       return nullptr;
     };
     if (active && mayOverhang()) {
-      builder_.CreateMaskedStore(vector, address, alignment_, lanes_.spread(active, count_))
-          ->setMetadata(overhangMetadata, MDNode::get(builder_.getContext(), {}));
+      setMark(*builder_.CreateMaskedStore(vector, address, alignment_, lanes_.spread(active, count_)), Mark::Overhang);
       return;
     }
     if (!active || !hasMaskedAccess()) {

@@ -1,8 +1,8 @@
 // Emits sub-group operations as shuffles. A kernel that has any runs one sub-group in each vector.
 #include "abi/primitives.h"
-#include "compiler/primitives.h"
-#include "compiler/target.h"
-#include "compiler/vectorize/transpose.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/target/target.h"
+#include "compiler/target/transpose.h"
 #include "compiler/vectorize/wideners.h"
 
 using namespace llvm;

@@ -4,14 +4,14 @@
 // Leaves one function for the start of the kernel and one for each cut, which runs from there to
 // the next cut and returns that one's number. A value that is live across a cut is computed again
 // if that is cheap, kept once if all chunks provably share it, and else kept in the chunk's state.
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/optimizer.h"
-#include "compiler/primitives.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/ir/primitives.h"
 
-#include "compiler/vectorize/shape_analysis.h"
-#include "compiler/workgroup/chunk.h"
+#include "compiler/analysis/shape_analysis.h"
+#include "compiler/ir/chunk.h"
 #include "compiler/workgroup/extract_regions.h"
-#include "compiler/workgroup/group_passes.h"
+#include "compiler/workgroup/passes.h"
+#include "compiler/ir/structure_control_flow.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>

@@ -2,6 +2,7 @@
 
 #include "abi/launch.h"
 #include "compiler/workgroup/loops.h"
+#include "compiler/ir/control_flow.h"
 
 #include <llvm/IR/Module.h>
 

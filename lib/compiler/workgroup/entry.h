@@ -1,7 +1,7 @@
 // Builds the abi::KernelEntry, which loops over tiles and picks a form for each.
 #pragma once
 
-#include "compiler/kernel_pass.h"
+#include "compiler/ir/kernel_state.h"
 
 namespace lanewise::compiler {
 

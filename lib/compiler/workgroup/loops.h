@@ -1,19 +1,10 @@
 // Builds the loops around a chunk's code: over the chunks of a tile, and over tiles.
 #pragma once
 
-#include "compiler/kernel_pass.h"
-#include "compiler/workgroup/chunk.h"
+#include "compiler/ir/kernel_state.h"
+#include "compiler/ir/chunk.h"
 
 namespace lanewise::compiler {
-
-/// Emits `for (index = begin; index < end; index += step) body(index)`, for begin < end.
-void emitLoop(llvm::IRBuilderBase& builder, llvm::Value* begin, llvm::Value* end, uint64_t step,
-              llvm::function_ref<void(llvm::Value*)> body);
-
-/// Emits `if (condition) then(); else otherwise();`.
-void emitIf(
-    llvm::IRBuilderBase& builder, llvm::Value* condition, llvm::function_ref<void()> then,
-    llvm::function_ref<void()> otherwise = [] {});
 
 /// The parameters of a function that runs the work-items of a tile from `begin` to `end`. A kernel
 /// with barriers is always given the whole tile.

@@ -2,9 +2,9 @@
 //
 // Applies to a function with ChunkParameters. Leaves on the stack only a modest amount that need
 // not outlive a barrier, and the rest in the chunk's state. Leaves no __lw_is_private.
-#include "compiler/primitives.h"
-#include "compiler/workgroup/chunk.h"
-#include "compiler/workgroup/group_passes.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/ir/chunk.h"
+#include "compiler/workgroup/passes.h"
 
 using namespace llvm;
 

@@ -5,11 +5,11 @@
 // Leaves each function running form.rows rows, whose states follow each other, or else sets
 // form.rows to 1. Rows must take the same way at every branch: a speculative form gives up if they
 // don't, and a region in which they might not runs them one after the other.
-#include "compiler/lower/kernel_passes.h"
-#include "compiler/vectorize/effects.h"
-#include "compiler/vectorize/shape_analysis.h"
-#include "compiler/workgroup/chunk.h"
-#include "compiler/workgroup/group_passes.h"
+#include "compiler/analysis/effects.h"
+#include "compiler/analysis/shape_analysis.h"
+#include "compiler/ir/chunk.h"
+#include "compiler/workgroup/passes.h"
+#include "compiler/ir/structure_control_flow.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/MDBuilder.h>

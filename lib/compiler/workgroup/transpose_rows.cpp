@@ -3,9 +3,8 @@
 // Where lanes are far apart and rows are neighbours, each lane moves the elements of all its rows
 // at once. Assumes llvm.experimental.vp.strided accesses with all lanes active, and with the copies
 // for the rows next to each other. Leaves none of them.
-#include "compiler/vectorize/lane_values.h"
-#include "compiler/vectorize/transpose.h"
-#include "compiler/workgroup/group_passes.h"
+#include "compiler/target/transpose.h"
+#include "compiler/workgroup/passes.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>

@@ -1,0 +1,48 @@
+// Turns estimates of 1 / sqrt(x) into the CPU's instruction for that.
+//
+// Linking the built-ins leaves no llvm.pow but these estimates, so that every pass can treat them
+// as arithmetic. Leaves none.
+#include "compiler/finish/passes.h"
+#include "compiler/target/target.h"
+#include "compiler/ir/vectors.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+Value* estimateElements(IRBuilderBase& builder, const Target& target, Value* vector) {
+  const unsigned count = elementCount(vector->getType());
+  const unsigned bits = vector->getType()->getScalarSizeInBits();
+  const unsigned perRegister =
+      std::clamp<unsigned>(PowerOf2Ceil(count) * bits, 128, target.vectorBits()) / bits;
+  SmallVector<Value*> registers;
+  for (unsigned first = 0; first < count; first += perRegister) {
+    const unsigned used = std::min(perRegister, count - first);
+    registers.push_back(Target::estimateInverseRoot(
+        builder, builder.CreateShuffleVector(
+                     vector, createSequentialMask(first, used, perRegister - used))));
+  }
+  return builder.CreateShuffleVector(concatenate(builder, registers),
+                                     createSequentialMask(0, count, 0));
+}
+
+} // namespace
+
+void lowerRootEstimates(KernelState& state) {
+  for (IntrinsicInst* call : instructionsOf<IntrinsicInst>(*state.function)) {
+    Type* type = call->getType();
+    if (call->getIntrinsicID() != Intrinsic::pow || type->getScalarSizeInBits() > 64)
+      continue;
+    IRBuilder<> builder(call);
+    Value* vector = builder.CreateBitCast(
+        call->getArgOperand(0), FixedVectorType::get(type->getScalarType(), elementCount(type)));
+    replaceAndErase(*call,
+                    builder.CreateBitCast(estimateElements(builder, state.target, vector), type));
+  }
+}
+
+} // namespace lanewise::compiler

@@ -1,0 +1,441 @@
+#include "compiler/plan/estimates.h"
+
+#include "compiler/ir/primitives.h"
+#include "compiler/analysis/frequency.h"
+#include "compiler/vectorize/lane_values.h"
+#include "compiler/vectorize/wideners.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+bool isIdOf(const Value* value, unsigned dimension) {
+  const Primitive primitive = calledPrimitive(value);
+  if (primitive != Primitive::GlobalId && primitive != Primitive::LocalId)
+    return false;
+  const auto* asked = dyn_cast<ConstantInt>(cast<CallInst>(value)->getArgOperand(0));
+  return asked ? asked->equalsInt(dimension) : dimension == 0;
+}
+
+bool isVector(const ShapeAnalysis& shapes, const Value* value) {
+  return shapes.shapeOf(value).kind == Shape::Varying && value->getType()->isSized();
+}
+
+/// A mask takes as much room as a float, and so do the small integers that arithmetic promotes.
+unsigned bitsOf(const Instruction& instruction) {
+  return std::max<uint64_t>(instruction.getDataLayout().getTypeSizeInBits(instruction.getType()),
+                            32);
+}
+
+/// Whether `instruction` accesses memory at addresses that are neither equal nor neighbours.
+bool isScattered(const ShapeAnalysis& shapes, const Instruction& instruction) {
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return !shapes.shapeOf(instruction.getOperand(0)).isUniform();
+  const Value* pointer = getLoadStorePointerOperand(&instruction);
+  if (!pointer)
+    return false;
+  const std::optional<int64_t> stride = shapes.shapeOf(pointer).stride;
+  const int64_t bytes =
+      instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
+  return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
+}
+
+/// Whether `pointer` is an element of a table, at an index that neighbours load side by side.
+bool hasLoadedIndex(const ShapeAnalysis& shapes, const Value& pointer) {
+  using namespace PatternMatch;
+  const auto* element = dyn_cast<GetElementPtrInst>(&pointer);
+  Instruction* index = nullptr;
+  return element && element->getNumIndices() == 1 &&
+         shapes.shapeOf(element->getPointerOperand()).isUniform() &&
+         match(element->getOperand(1), m_ZExtOrSExtOrSelf(m_Instruction(index))) &&
+         isa<LoadInst>(index) && !isScattered(shapes, *index);
+}
+
+/// Whether `pointer` is in constants that lookUpInRegisters() is likely to take.
+bool isInSmallTable(const Value& pointer, unsigned width) {
+  const auto* table = dyn_cast<GlobalVariable>(getUnderlyingObject(&pointer));
+  const auto* array =
+      table && table->isConstant() ? dyn_cast<ArrayType>(table->getValueType()) : nullptr;
+  return array &&
+         array->getNumElements() <= mostEntriesInRegisters(*array->getElementType(), width);
+}
+
+/// The bytes between neighbours' addresses if they are affine, and else 0. A stride that only shows
+/// at run time counts as large.
+uint64_t strideOf(const ShapeAnalysis& shapes, const Instruction& access) {
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  if (!pointer || isVector(shapes, pointer))
+    return 0;
+  return AbsoluteValue(
+      shapes.shapeOf(pointer).stride.value_or(std::numeric_limits<int64_t>::max()));
+}
+
+/// Whether `instruction` cuts the ids into runs that may be too short for most chunks to fit in
+/// one.
+bool cutsIds(const ShapeAnalysis& shapes, const Instruction& instruction) {
+  if (!isa<BinaryOperator>(instruction) || shapes.guardOf(instruction) == Guard::None)
+    return false;
+  if (const auto* length = dyn_cast<ConstantInt>(instruction.getOperand(1)))
+    return instruction.isIntDivRem() && length->getValue().ult(128);
+  return instruction.getOpcode() != Instruction::Xor && instruction.getOpcode() != Instruction::Or;
+}
+
+bool branchesOnData(const ShapeAnalysis& shapes, const BasicBlock& block) {
+  return shapes.splitsLanes(&block) && isVector(shapes, block.getTerminator()->getOperand(0));
+}
+
+/// Whether `loop` runs until it finds an element, which takes some work-items far longer than most.
+bool searches(const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    const auto* test = dyn_cast<CmpInst>(block->getTerminator()->getOperand(0));
+    return test && loop.isLoopExiting(block) &&
+           any_of(test->operand_values(), [&](const Value* side) {
+             return isa<LoadInst>(side) && !loop.isLoopInvariant(side);
+           });
+  });
+}
+
+unsigned latencyOf(const Instruction& instruction) {
+  if (instruction.isIntDivRem())
+    return isa<Constant>(instruction.getOperand(1)) ? 8 : 30;
+  if (instruction.getOpcode() == Instruction::FDiv)
+    return 12;
+  return instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul
+             ? 4
+             : 1;
+}
+
+/// The longest chain of dependent instructions from a phi of the first block back to one, in
+/// cycles.
+unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis& shapes) {
+  DenseMap<const Value*, unsigned> ready;
+  for (const PHINode& phi : loop.front()->phis())
+    if (isVector(shapes, &phi))
+      ready[&phi] = 0;
+  for (const BasicBlock* block : loop) {
+    for (const Instruction& instruction : make_range(
+             block == loop.front() ? block->getFirstNonPHIIt() : block->begin(), block->end())) {
+      const unsigned latency = latencyOf(instruction);
+      for (const Value* operand : instruction.operands())
+        if (ready.contains(operand))
+          ready[&instruction] =
+              std::max(ready.lookup(&instruction), ready.lookup(operand) + latency);
+    }
+  }
+  unsigned longest = 0;
+  for (const PHINode& phi : loop.front()->phis())
+    for (const Value* next : phi.incoming_values())
+      longest = std::max(longest, ready.lookup(next));
+  return longest;
+}
+
+/// Whether scattered loads give each other their addresses, in a long chain. Only many work-items
+/// at once can hide that latency.
+bool chasesPointers(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& shapes, bool repeats) {
+  constexpr unsigned longChain = 4;
+  DenseMap<const Value*, unsigned> loadsBefore;
+  for (unsigned iteration = 0; iteration < (repeats ? longChain : 1); ++iteration) {
+    for (const BasicBlock* block : blocks) {
+      for (const Instruction& instruction : *block) {
+        unsigned loads = 0;
+        for (const Value* operand : instruction.operands())
+          loads = std::max(loads, loadsBefore.lookup(operand));
+        loads += isa<LoadInst>(instruction) && isScattered(shapes, instruction);
+        if (loads == longChain)
+          return true;
+        loadsBefore[&instruction] = loads;
+      }
+    }
+  }
+  return false;
+}
+
+/// How much `value` grows in each iteration, if that is constant and nothing wraps.
+std::optional<int64_t> advanceOf(const Value* value, const Loop& loop) {
+  using namespace PatternMatch;
+  if (loop.isLoopInvariant(value))
+    return 0;
+  const auto& instruction = *cast<Instruction>(value);
+  if (const auto* phi = dyn_cast<PHINode>(value)) {
+    if (phi->getParent() != loop.getHeader())
+      return std::nullopt;
+    const Value* next = phi->getIncomingValueForBlock(loop.getLoopLatch());
+    const APInt* step = nullptr;
+    return match(next, m_CombineOr(m_Add(m_Specific(phi), m_APInt(step)),
+                                   m_PtrAdd(m_Specific(phi), m_APInt(step))))
+               ? step->trySExtValue()
+               : std::nullopt;
+  }
+  if (!isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) ||
+      count_if(instruction.operands(),
+               [&](const Value* operand) { return !loop.isLoopInvariant(operand); }) != 1)
+    return std::nullopt;
+  // Iterations take the place of lanes.
+  return transfer(instruction, 2,
+                  [&](const Value* operand) { return Shape::strided(advanceOf(operand, loop)); })
+      .shape.stride;
+}
+
+/// The blocks of the innermost loop with the most vector work, or all blocks.
+SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
+  const LoopInfo& loops = shapes.order().loops();
+  DenseMap<const Loop*, double> work;
+  const Loop* hottest = nullptr;
+  for (const BasicBlock* block : shapes.order().blocks()) {
+    const Loop* loop = loops.getLoopFor(block);
+    work[loop] += estimatedFrequency(loops, *block) *
+                  (shapes.splitsLanes(block) + count_if(*block, [&](const Instruction& value) {
+                     return isVector(shapes, &value);
+                   }));
+    if (work.lookup(loop) > work.lookup(hottest))
+      hottest = loop;
+  }
+  SmallVector<const BasicBlock*> blocks;
+  copy_if(shapes.order().blocks(), std::back_inserter(blocks),
+          [&](const BasicBlock* block) { return !hottest || hottest->contains(block); });
+  return blocks;
+}
+
+/// Whether `access` is far apart in `lanes`, and neighbours in `rows`.
+bool isTransposed(const Instruction& access, const ShapeAnalysis& lanes,
+                  const ShapeAnalysis& rows) {
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  return pointer && lanes.shapeOf(pointer).kind == Shape::Affine && isScattered(lanes, access) &&
+         !isScattered(rows, access) && rows.shapeOf(pointer).stride != 0;
+}
+
+/// The most bits that are live at once, if the blocks ran one after the other.
+unsigned peakLiveBits(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& shapes) {
+  DenseSet<const Instruction*> live;
+  unsigned bits = 0;
+  unsigned peak = 0;
+  for (const BasicBlock* block : reverse(blocks)) {
+    for (const Instruction& instruction : reverse(*block)) {
+      if (live.erase(&instruction))
+        bits -= bitsOf(instruction);
+      if (isa<PHINode>(instruction))
+        continue;
+      for (const Value* operand : instruction.operands())
+        if (const auto* source = dyn_cast<Instruction>(operand);
+            source && isVector(shapes, source) && live.insert(source).second)
+          bits += bitsOf(*source);
+      peak = std::max(peak, bits);
+    }
+  }
+  return peak;
+}
+
+} // namespace
+
+bool readsId(Function& function, unsigned dimension) {
+  return any_of(instructions(function),
+                [&](const Instruction& value) { return isIdOf(&value, dimension); });
+}
+
+ShapeAnalysis shapesAlong(Function& function, unsigned dimension, unsigned width) {
+  return {function, width, [dimension](const Value* value) -> std::optional<Shape> {
+            // Private arrays will have their lanes side by side, most likely as words.
+            if (isa<AllocaInst>(value))
+              return Shape::strided(4);
+            if (calledPrimitive(value) == Primitive::LocalLinearId)
+              return Shape::strided(dimension == 0 ? std::optional<int64_t>(1) : std::nullopt);
+            return isIdOf(value, dimension) ? std::optional(Shape::strided(1)) : std::nullopt;
+          }};
+}
+
+double costAlong(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  double total = 0;
+  for (const Instruction& instruction : instructions(function)) {
+    const double cost = isScattered(shapes, instruction)        ? 2.0 * width
+                        : isa<LoadInst, StoreInst>(instruction) ? 1
+                                                                : 0.25;
+    total += cost * estimatedFrequency(shapes.order().loops(), *instruction.getParent());
+  }
+  return total;
+}
+
+unsigned countScattered(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  return count_if(instructions(function),
+                  [&](const Instruction& access) { return isScattered(shapes, access); });
+}
+
+unsigned countEdgeTests(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  return count_if(instructions(function), [&](const Instruction& test) {
+    return isa<ICmpInst, MinMaxIntrinsic>(test) && shapes.guardOf(test) != Guard::None;
+  });
+}
+
+bool walksAlongRow(const Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {
+  const Value* pointer = getLoadStorePointerOperand(&access);
+  return pointer && isScattered(shapes, access) &&
+         advanceOf(pointer, loop) == static_cast<int64_t>(access.getDataLayout().getTypeAllocSize(
+                                         getLoadStoreType(&access)));
+}
+
+BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  const Loop* loop = shapes.order().loops().getLoopFor(hottestBlocks(shapes).front());
+  if (!loop || !loop->isInnermost())
+    return nullptr;
+  auto walks = [&](const Instruction& access) { return walksAlongRow(access, *loop, shapes); };
+  return any_of(loop->blocks(), [&](const BasicBlock* block) { return any_of(*block, walks); })
+             ? loop->getHeader()
+             : nullptr;
+}
+
+bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool refills) {
+  constexpr double gatherCost = 5;
+  constexpr double mispredictionCost = 5;
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
+  const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
+  if (chasesPointers(hot, shapes, loop != nullptr))
+    return false;
+  const double activeShare = !loop || !shapes.isDivergent(loop) || refills ? 1
+                             : searches(*loop)                             ? 0.4
+                                                                           : 0.6;
+  double scalar = 0;
+  double vector = 0;
+  bool branchedOnData = false;
+  for (const BasicBlock* block : hot) {
+    const bool isMasked = branchedOnData && !shapes.leaderOf(block)->isEntryBlock();
+    branchedOnData |= branchesOnData(shapes, *block);
+    if (loop && !loop->isLoopExiting(block) && branchesOnData(shapes, *block))
+      scalar += mispredictionCost;
+    for (const Instruction& instruction : *block) {
+      // Without a loop or a mask, strided accesses mostly merge or transpose.
+      const bool isDear = isMasked && strideOf(shapes, instruction) > 16;
+      const double stridedCost = isDear && isa<StoreInst>(instruction) ? gatherCost
+                                 : loop || isDear                      ? 2.5
+                                                                       : 1;
+      if (const auto* copy = dyn_cast<MemCpyInst>(&instruction);
+          copy && copy->getDestAddressSpace() != PrivateSpace &&
+          copy->getSourceAddressSpace() != PrivateSpace) {
+        scalar += 2;
+        vector += 2 * gatherCost;
+      }
+      const Value* pointer = getLoadStorePointerOperand(&instruction);
+      // Without a loop, what doesn't vary is done once, or by the loop over work-items.
+      if (!loop &&
+          (pointer ? shapes.shapeOf(pointer).isUniform() : !isVector(shapes, &instruction)))
+        continue;
+      scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
+      if (!pointer || !isScattered(shapes, instruction) || isInSmallTable(*pointer, width))
+        vector += 1.0 / width;
+      else
+        vector += isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? gatherCost
+                                                                                 : stridedCost;
+    }
+  }
+  // Scalar code also waits on latency and mispredicts, so it has to be well ahead.
+  return vector / activeShare > 1.6 * scalar;
+}
+
+Doubt estimateDoubt(Function& function, unsigned dimension, unsigned width) {
+  // In scalar instructions.
+  constexpr double accessCost = 10;
+  constexpr double divisionCost = 18;
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  DenseSet<const Value*> doubtful;
+  unsigned accesses = 0;
+  double scalar = 0;
+  bool isStraight = shapes.order().loops().empty();
+  for (const BasicBlock* block : shapes.order().blocks()) {
+    isStraight &= !branchesOnData(shapes, *block);
+    for (const Instruction& instruction : *block) {
+      if (cutsIds(shapes, instruction) ||
+          any_of(instruction.operand_values(),
+                 [&](const Value* operand) { return doubtful.contains(operand); }))
+        doubtful.insert(&instruction);
+      if (const Value* pointer = getLoadStorePointerOperand(&instruction))
+        accesses += doubtful.contains(pointer) && shapes.shapeOf(pointer).kind == Shape::Affine;
+      // A quotient and its remainder take one division.
+      if (!shapes.shapeOf(&instruction).isUniform() &&
+          !isa<GetElementPtrInst, CastInst>(instruction))
+        scalar += instruction.isIntDivRem() ? divisionCost / 2 : 1;
+    }
+  }
+  return accesses == 0                                  ? Doubt::None
+         : isStraight && accesses * accessCost > scalar ? Doubt::OnlyGathers
+                                                        : Doubt::SomeGathers;
+}
+
+RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned rowDimension) {
+  const ShapeAnalysis lanes = shapesAlong(function, laneDimension, 8);
+  const ShapeAnalysis rows = shapesAlong(function, rowDimension, 4);
+  const SmallVector<const BasicBlock*> hot = hottestBlocks(lanes);
+  RowGain gain = RowGain::IndependentWork;
+  for (const BasicBlock* block : hot) {
+    if (const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+        branch && rows.splitsLanes(block))
+      if (rows.shapeOf(branch->getCondition()).kind == Shape::Varying ||
+          lanes.shapeOf(branch->getCondition()).kind == Shape::Varying)
+        return RowGain::Impossible;
+    for (const Instruction& instruction : *block) {
+      if (isa<LoadInst>(instruction) && isVector(lanes, &instruction) &&
+          rows.shapeOf(&instruction).isUniform())
+        gain = std::max(gain, RowGain::SharedLoads);
+      if (!lanes.order().loops().getLoopFor(block) && isTransposed(instruction, lanes, rows))
+        gain = RowGain::Transposition;
+    }
+  }
+  return gain;
+}
+
+Pressure estimatePressure(Function& function, unsigned dimension, unsigned width) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
+  Pressure pressure;
+  for (const Instruction& instruction : instructions(function))
+    if (isVector(shapes, &instruction))
+      pressure.codeBits += bitsOf(instruction);
+
+  const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
+  for (const PHINode& phi : hot.front()->phis())
+    if (isVector(shapes, &phi))
+      pressure.carriedBits += bitsOf(phi);
+  uint64_t totalBits = 0;
+  uint64_t values = 0;
+  const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
+  for (const BasicBlock* block : hot) {
+    for (const Instruction& instruction : *block) {
+      if (isVector(shapes, &instruction) &&
+          !isa<GetElementPtrInst, ExtractElementInst, InsertElementInst>(instruction)) {
+        totalBits += bitsOf(instruction);
+        values += all_of(instruction.users(), IsaPred<ExtractElementInst>)
+                      ? elementCount(instruction.getType())
+                      : 1;
+      }
+      const uint64_t stride = strideOf(shapes, instruction);
+      pressure.hasScatteredAccesses |= isScattered(shapes, instruction) &&
+                                       (stride == 0 ? !isa<LoadInst>(instruction) : stride > 8);
+      pressure.walksRows |= loop && stride >= 256 && walksAlongRow(instruction, *loop, shapes);
+      if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+        pressure.updatesCounter |=
+            update->getPointerAddressSpace() != LocalSpace && !isScattered(shapes, *update);
+    }
+  }
+  // The masks of the way that runs, and of those that are still to.
+  if (loop && any_of(hot, [&](const BasicBlock* block) {
+        return !loop->isLoopExiting(block) && branchesOnData(shapes, *block) &&
+               !block->getTerminator()->hasMetadata(LLVMContext::MD_prof);
+      }))
+    pressure.carriedBits += 64;
+  pressure.waitsForSlowestLane =
+      loop && shapes.isDivergent(loop) &&
+      none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
+  pressure.cyclesPerBit = 1.0 * recurrenceCycles(hot, shapes) / std::max<uint64_t>(totalBits, 1);
+  pressure.liveBits = peakLiveBits(hot, shapes);
+  pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
+  return pressure;
+}
+
+} // namespace lanewise::compiler

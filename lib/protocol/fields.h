@@ -1,0 +1,42 @@
+// The members of the records of lib/abi that travel in messages, for support/wire.h.
+#pragma once
+
+#include "abi/kernel_info.h"
+#include "abi/program_binary.h"
+
+namespace lanewise::abi {
+
+inline auto fields(Header& header) {
+  return std::tie(header.name, header.text);
+}
+inline auto fields(KernelTraits& traits) {
+  auto& [localBytes, privateBytes, subGroupSize, groups, subGroups, barriers, loops] = traits;
+  return std::tie(localBytes, privateBytes, subGroupSize, groups, subGroups, barriers, loops);
+}
+inline auto fields(Specialization& specialization) {
+  auto& [extent, separateBuffers] = specialization;
+  return std::tie(extent, separateBuffers);
+}
+inline auto fields(ForcedForm& form) {
+  auto& [width, rows, along, general, transposes, refills, cascades] = form;
+  return std::tie(width, rows, along, general, transposes, refills, cascades);
+}
+inline auto fields(CodeOptions& options) {
+  auto& [checkBounds, checkCompiler, form] = options;
+  return std::tie(checkBounds, checkCompiler, form);
+}
+inline auto fields(CodeInfo& info) {
+  auto& [fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits] = info;
+  return std::tie(fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits);
+}
+inline auto fields(ArgumentInfo& info) {
+  return std::tie(info.kind, info.offset, info.size, info.imageType, info.access,
+                  info.typeQualifier, info.name, info.typeName);
+}
+inline auto fields(KernelInfo& info) {
+  return std::tie(info.name, info.attributes, info.arguments, info.argumentBytes,
+                  info.requiredWorkGroupSize, info.requiredSubGroupSize, info.requiredSubGroups,
+                  info.uniformWorkGroups, info.hasArgumentInfo, info.usesPrintf, info.traits);
+}
+
+} // namespace lanewise::abi

@@ -1,0 +1,55 @@
+// The environment variables that Lanewise reads. docs/settings.md describes them to users.
+#pragma once
+
+#include "abi/kernel_code.h"
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lanewise::support {
+
+struct Settings {
+  /// Print errors and failed builds' logs on stderr.
+  bool log = false;
+  /// The size of the thread pool, or 0 for as many as the process may use.
+  unsigned threads = 0;
+  /// The file to write a timeline to, or empty.
+  std::string trace;
+  /// The CPU to generate code for, or empty for this machine's.
+  std::string cpu;
+  /// Names from the feature table.
+  std::vector<std::string> disabled;
+  abi::CodeOptions code;
+  /// Tell perf the names of kernels.
+  bool perfMap = false;
+  /// 0 turns the disk cache off.
+  uint64_t cacheBytes = 0;
+  uint64_t compilerMemoryBytes = 0;
+  unsigned compilerSeconds = 0;
+
+  /// A message for each variable with a bad value. Its default applies instead.
+  std::vector<std::string> complaints;
+};
+
+struct SettingDescription {
+  const char* name;
+  const char* defaultValue;
+  /// Completes "expected ...".
+  const char* expected;
+  /// Returns false, and changes nothing, if `value` is bad.
+  bool (*parse)(Settings& settings, const std::string& value);
+};
+
+std::span<const SettingDescription> settingsTable();
+
+/// `lookUp` gives a variable's value, or null. An empty value is as good as none.
+Settings parseSettings(const std::function<const char*(const char*)>& lookUp);
+
+/// Reads the environment at the first call, which also prints any complaints on stderr. Stays valid
+/// while static destructors run.
+const Settings& settings();
+
+} // namespace lanewise::support
