@@ -2,9 +2,9 @@
 #include "commands.h"
 #include "compiler/frontend/opencl_c.h"
 #include "compiler/frontend/spirv.h"
+#include "compiler/ir/marks.h"
 #include "compiler/program/passes.h"
 #include "jobs.h"
-#include "compiler/ir/marks.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -71,8 +71,8 @@ public:
         return error;
 
     result.binary.type = job_.step == protocol::BuildStep::Compile ? abi::BinaryType::Object
-                         : options_.createLibrary             ? abi::BinaryType::Library
-                                                              : abi::BinaryType::Executable;
+                         : options_.createLibrary                  ? abi::BinaryType::Library
+                                                                   : abi::BinaryType::Executable;
     return result.binary.type == abi::BinaryType::Executable ? finish(result.executable)
                                                              : Error::success();
   }
@@ -145,7 +145,8 @@ void fail(protocol::Reply& reply, abi::BuildStatus status, Error errors) {
 
 } // namespace
 
-protocol::BuiltProgram buildProgram(const protocol::BuildJob& job, const Device& device, protocol::Reply& reply) {
+protocol::BuiltProgram buildProgram(const protocol::BuildJob& job, const Device& device,
+                                    protocol::Reply& reply) {
   protocol::BuiltProgram result;
   reply.status = abi::BuildStatus::Success;
   auto options = compiler::parseBuildOptions(job.options, job.step);

@@ -1,7 +1,7 @@
 #include "child_process.h"
 
-#include "support/files.h"
 #include "commands.h"
+#include "support/files.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -17,8 +17,10 @@ using namespace llvm;
 namespace lanewise::tools {
 
 Expected<std::string> runInChild(unsigned seconds, function_ref<Expected<std::string>()> work) {
-  const support::Descriptor result = support::Descriptor(memfd_create("result", MFD_CLOEXEC)).kept();
-  const support::Descriptor errors = support::Descriptor(memfd_create("errors", MFD_CLOEXEC)).kept();
+  const support::Descriptor result =
+      support::Descriptor(memfd_create("result", MFD_CLOEXEC)).kept();
+  const support::Descriptor errors =
+      support::Descriptor(memfd_create("errors", MFD_CLOEXEC)).kept();
   std::signal(SIGCHLD, SIG_DFL);
   const pid_t child = result && errors ? fork() : -1;
   if (child < 0)

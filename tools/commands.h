@@ -16,7 +16,7 @@ int runInfo(Arguments arguments);
 int runCache(Arguments arguments);
 int runCompile(Arguments arguments);
 int runExplain(Arguments arguments);
-/// Serves the driver, as abi::workerCommand describes.
+/// Serves the driver, as protocol::workerCommand describes.
 int runWorker(Arguments arguments);
 
 /// These print the message on stderr, and return exitFailure and exitUsage.

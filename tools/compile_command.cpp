@@ -1,11 +1,11 @@
 // `lanewise compile` and `lanewise explain`.
 #include "abi/launch_plan.h"
-#include "support/settings.h"
 #include "abi/spirv_module.h"
 #include "child_process.h"
 #include "commands.h"
 #include "compiler/target/target.h"
 #include "jobs.h"
+#include "support/settings.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -146,7 +146,8 @@ Expected<std::string> generateAll(const protocol::Executable& program, const Inv
     if (invocation.format == CodeFormat::Object && !text.empty())
       return createStringError("an object holds one kernel: choose it with --kernel");
     const protocol::KernelJob job{program.bitcode, program.optimize, kernel,
-                             specializationFor(kernel, invocation.localSize), support::settings().code};
+                                  specializationFor(kernel, invocation.localSize),
+                                  support::settings().code};
     auto code = generate(job, device, *invocation.format);
     if (!code)
       return code.takeError();

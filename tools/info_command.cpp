@@ -1,11 +1,11 @@
 // `lanewise info` and `lanewise cache`.
-#include "support/disk_cache.h"
-#include "support/settings.h"
 #include "child_process.h"
 #include "commands.h"
 #include "compiler/target/target.h"
 #include "config.h"
 #include "jobs.h"
+#include "support/disk_cache.h"
+#include "support/settings.h"
 
 #include <llvm/TargetParser/Host.h>
 
@@ -37,7 +37,8 @@ void printCache() {
     return printRow("", "not in use: " + cache.problem());
   const support::DiskCache::Usage usage = cache.usage();
   printRow("", std::to_string(usage.entries) + " entries, " + std::to_string(usage.bytes >> 10) +
-                   " KiB of at most " + std::to_string(support::settings().cacheBytes >> 20) + " MiB");
+                   " KiB of at most " + std::to_string(support::settings().cacheBytes >> 20) +
+                   " MiB");
 }
 
 /// Asks the system's loader for the Lanewise device, as an application would.

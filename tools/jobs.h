@@ -19,13 +19,14 @@ struct Device {
 };
 
 /// Sets all of `reply` but its answer. The result means something only if that says Success.
-protocol::BuiltProgram buildProgram(const protocol::BuildJob& job, const Device& device, protocol::Reply& reply);
+protocol::BuiltProgram buildProgram(const protocol::BuildJob& job, const Device& device,
+                                    protocol::Reply& reply);
 
 enum class CodeFormat : uint8_t { Object, Assembly, LlvmIr, Explanation };
 
 /// The result's `object` is in the given format.
-llvm::Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, const Device& device,
-                                               CodeFormat format);
+llvm::Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job,
+                                                    const Device& device, CodeFormat format);
 
 /// Checks that the translator lists SPV_KHR_bfloat16, and that a kernel which uses it compiles.
 llvm::Error probeBfloat16(const compiler::Target& target);

@@ -1,6 +1,6 @@
 // Generates the code of one kernel.
-#include "compiler/kernel_compiler.h"
 #include "compiler/ir/report.h"
+#include "compiler/kernel_compiler.h"
 #include "compiler/target/target.h"
 #include "jobs.h"
 
@@ -49,7 +49,7 @@ std::string entryName(const protocol::KernelJob& job) {
 } // namespace
 
 Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, const Device& device,
-                                         CodeFormat format) {
+                                              CodeFormat format) {
   LLVMContext context;
   context.setDiscardValueNames(format == CodeFormat::Object);
   auto module = loadKernel(job, context);

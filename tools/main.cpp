@@ -1,7 +1,7 @@
 // The `lanewise` command, which is also the driver's worker.
-#include "protocol/messages.h"
 #include "commands.h"
 #include "config.h"
+#include "protocol/messages.h"
 
 #include <algorithm>
 #include <iostream>
@@ -38,7 +38,7 @@ constexpr std::pair<std::string_view, int (*)(Arguments)> commands[] = {
     {"compile", runCompile},
     {"explain", runExplain},
     {"cache", runCache},
-    {abi::workerCommand, runWorker}};
+    {protocol::workerCommand, runWorker}};
 
 int run(Arguments arguments) {
   if (arguments.empty())

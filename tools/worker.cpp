@@ -1,10 +1,10 @@
 // Answers the driver's requests until it hangs up.
-#include "support/files.h"
-#include "support/wire.h"
 #include "commands.h"
 #include "compiler/target/target.h"
 #include "config.h"
 #include "jobs.h"
+#include "support/files.h"
+#include "support/wire.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>

@@ -1,7 +1,7 @@
 #include "abi/features.h"
 
-#include "support/settings.h"
 #include "config.h"
+#include "support/settings.h"
 
 #include <spirv/unified1/spirv.hpp11>
 

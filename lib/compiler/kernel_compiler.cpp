@@ -1,14 +1,14 @@
 #include "compiler/kernel_compiler.h"
 
+#include "compiler/analysis/kernel_traits.h"
 #include "compiler/ir/call_graph.h"
-#include "compiler/kernel_pipeline.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/report.h"
+#include "compiler/kernel_pipeline.h"
 #include "compiler/plan/choose_forms.h"
 #include "compiler/vectorize/variants.h"
 #include "compiler/workgroup/entry.h"
 #include "compiler/workgroup/loops.h"
-#include "compiler/analysis/kernel_traits.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>

@@ -1,13 +1,13 @@
 #include "compiler/kernel_pipeline.h"
 
+#include "compiler/finish/passes.h"
 #include "compiler/ir/call_graph.h"
-#include "compiler/prepare/passes.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/report.h"
+#include "compiler/ir/structure_control_flow.h"
+#include "compiler/prepare/passes.h"
 #include "compiler/vectorize/passes.h"
 #include "compiler/workgroup/passes.h"
-#include "compiler/finish/passes.h"
-#include "compiler/ir/structure_control_flow.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/StructuralHash.h>

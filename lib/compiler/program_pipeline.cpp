@@ -1,10 +1,10 @@
 #include "compiler/program_pipeline.h"
 
-#include "compiler/builtins/link_builtins.h"
 #include "compiler/analysis/kernel_traits.h"
+#include "compiler/builtins/link_builtins.h"
+#include "compiler/matrix/lower_matrices.h"
 #include "compiler/program/flatten_debug_info.h"
 #include "compiler/program/passes.h"
-#include "compiler/matrix/lower_matrices.h"
 #include "compiler/target/target.h"
 
 #include <llvm/IR/Module.h>

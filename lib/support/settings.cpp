@@ -52,9 +52,9 @@ bool parseForm(Settings& settings, const std::string& text) {
   std::vector<std::string> words = splitList(text);
   auto take = [&](const std::string& word) { return std::erase(words, word) != 0; };
   abi::ForcedForm form{.general = take("general"),
-                  .transposes = take("transposes"),
-                  .refills = take("refills"),
-                  .cascades = take("cascades")};
+                       .transposes = take("transposes"),
+                       .refills = take("refills"),
+                       .cascades = take("cascades")};
   for (uint32_t number = 1; number <= 64; ++number) {
     if (take("width=" + std::to_string(number)))
       form.width = number;

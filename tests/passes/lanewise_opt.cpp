@@ -1,8 +1,8 @@
 // Runs the compiler's passes by name on textual IR, for the lit tests.
 #include "compiler/analysis/kernel_traits.h"
-#include "compiler/kernel_pipeline.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/kernel_pipeline.h"
 #include "compiler/program_pipeline.h"
 #include "compiler/target/target.h"
 

@@ -1,7 +1,7 @@
 // The SPIR-V front end: versions, constants, damage, what the device lacks, and LANEWISE_DISABLE.
-#include "support/settings.h"
 #include "support/api.h"
 #include "support/programs.h"
+#include "support/settings.h"
 
 #include <random>
 

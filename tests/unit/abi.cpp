@@ -1,8 +1,8 @@
 // The settings table, the feature table and the cache's eviction.
-#include "support/disk_cache.h"
 #include "abi/features.h"
-#include "support/settings.h"
+#include "support/disk_cache.h"
 #include "support/programs.h"
+#include "support/settings.h"
 
 #include <map>
 
@@ -15,10 +15,11 @@ support::Settings settingsWith(const std::map<std::string, const char*>& values)
 }
 
 TEST(Settings, AreReadFromTheirVariables) {
-  const support::Settings settings = settingsWith({{"LANEWISE_THREADS", "3"},
-                                               {"LANEWISE_LOG", ""},
-                                               {"LANEWISE_CACHE_MB", "5"},
-                                               {"LANEWISE_DISABLE", "cl_khr_fp16, cl_khr_fp64"}});
+  const support::Settings settings =
+      settingsWith({{"LANEWISE_THREADS", "3"},
+                    {"LANEWISE_LOG", ""},
+                    {"LANEWISE_CACHE_MB", "5"},
+                    {"LANEWISE_DISABLE", "cl_khr_fp16, cl_khr_fp64"}});
   EXPECT_EQ(settings.threads, 3U);
   EXPECT_EQ(settings.cacheBytes, 5U << 20);
   EXPECT_EQ(settings.disabled, (std::vector<std::string>{"cl_khr_fp16", "cl_khr_fp64"}));

@@ -2,10 +2,10 @@
 
 #include "CL/jit/printf_format.h"
 #include "abi/printf_call.h"
-#include "support/wire.h"
 #include "compiler/frontend/build_options.h"
 #include "compiler/frontend/simplify_spirv.h"
 #include "compiler/spirv/gate.h"
+#include "support/wire.h"
 
 #include <stdexcept>
 
@@ -33,7 +33,8 @@ bool feedSpirv(std::string_view bytes) {
 
 bool feedOptions(std::string_view bytes) {
   llvm::consumeError(compiler::parseBuildOptions(bytes, protocol::BuildStep::Link).takeError());
-  return !llvm::errorToBool(compiler::parseBuildOptions(bytes, protocol::BuildStep::Build).takeError());
+  return !llvm::errorToBool(
+      compiler::parseBuildOptions(bytes, protocol::BuildStep::Build).takeError());
 }
 
 /// Also with a right checksum, which a fuzzer could never find.
@@ -48,7 +49,8 @@ bool feedBinary(std::string_view bytes) {
 bool feedReply(std::string_view bytes) {
   const auto reply = support::decode<protocol::Reply>(bytes);
   require(!reply || support::encode(*reply).size() == bytes.size());
-  return support::decode<protocol::BuiltProgram>(bytes) || support::decode<protocol::KernelCode>(bytes) || reply;
+  return support::decode<protocol::BuiltProgram>(bytes) ||
+         support::decode<protocol::KernelCode>(bytes) || reply;
 }
 
 bool feedCacheEntry(std::string_view bytes) {

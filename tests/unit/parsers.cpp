@@ -1,9 +1,9 @@
 // Damages a good input of each parser at random. With LANEWISE_TEST_CORPUS set to a folder, also
 // writes the good inputs there, as seeds for fuzz_parsers.
-#include "protocol/messages.h"
-#include "support/wire.h"
 #include "fuzz_parsers.h"
+#include "protocol/messages.h"
 #include "support/programs.h"
+#include "support/wire.h"
 
 #include <fstream>
 #include <random>
@@ -32,8 +32,10 @@ void expectRobust(Parser parser, const std::string& good) {
 
 const abi::ProgramBinary binary{abi::BinaryType::Library,
                                 {{{abi::Language::Spirv, "code", {{1, 2}}}, "-w"}}};
-const protocol::Reply reply{
-    abi::BuildStatus::Success, "log", "answer", {{"a.h", protocol::Dependency::Kind::Contents, "int"}}};
+const protocol::Reply reply{abi::BuildStatus::Success,
+                            "log",
+                            "answer",
+                            {{"a.h", protocol::Dependency::Kind::Contents, "int"}}};
 
 TEST(Damage, ToSpirv) {
   expectRobust(Parser::Spirv, assemble(contentsOf(std::string(dataFolder) + "answer.spvasm")));
@@ -58,8 +60,8 @@ TEST(Damage, ToCacheEntries) {
 
 TEST(Damage, ToReplies) {
   expectRobust(Parser::Reply, support::encode(reply));
-  expectRobust(Parser::Reply,
-               support::encode(protocol::BuiltProgram{binary, {"ir", true, {{"k", "", {{}, {}}}}}}));
+  expectRobust(Parser::Reply, support::encode(protocol::BuiltProgram{
+                                  binary, {"ir", true, {{"k", "", {{}, {}}}}}}));
   expectRobust(Parser::Reply, support::encode(protocol::KernelCode{"object", "entry"}));
 }
 

@@ -56,7 +56,7 @@ void CompiledKernel::compileLater(const abi::Specialization& wanted) {
 
 void CompiledKernel::fill(Slot& slot) {
   protocol::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization,
-                     support::settings().code};
+                          support::settings().code};
   try {
     slot.variant = generate(job);
   } catch (const CompileError& failure) {

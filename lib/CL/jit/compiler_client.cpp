@@ -3,10 +3,10 @@
 #include "CL/jit/process_state.h"
 #include "CL/jit/program.h"
 #include "CL/jit/worker_process.h"
+#include "config.h"
 #include "support/disk_cache.h"
 #include "support/settings.h"
 #include "support/wire.h"
-#include "config.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -132,7 +132,8 @@ bool isUnchanged(const protocol::Dependency& dependency) {
 
 } // namespace
 
-protocol::Reply askCompiler(protocol::JobKind kind, std::string job, std::vector<std::string> disabled) {
+protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
+                            std::vector<std::string> disabled) {
   const Installation& installation = processState<Installation>();
   protocol::Request request{kind, std::move(job), support::settings().cpu, std::move(disabled)};
   const support::DiskCache cache(installation.cacheDirectory, support::settings().cacheBytes);

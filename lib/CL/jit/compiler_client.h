@@ -6,6 +6,7 @@
 namespace lanewise::jit {
 
 /// Throws WorkerFailure if there is no reply. Several threads may ask at once.
-protocol::Reply askCompiler(protocol::JobKind kind, std::string job, std::vector<std::string> disabled = {});
+protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
+                            std::vector<std::string> disabled = {});
 
 } // namespace lanewise::jit

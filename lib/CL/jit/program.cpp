@@ -4,8 +4,8 @@
 #include "CL/jit/compiler_client.h"
 #include "CL/jit/process_state.h"
 #include "CL/jit/worker_process.h"
-#include "support/settings.h"
 #include "abi/spirv_module.h"
+#include "support/settings.h"
 #include "support/wire.h"
 
 #include <algorithm>
@@ -68,7 +68,8 @@ private:
   bool isConfirmed() {
     if (verdict_ == Verdict::Unknown && abi::deviceFeatures().has(abi::bfloat16Extension)) {
       try {
-        const bool works = askCompiler(protocol::JobKind::Probe, {}).status == abi::BuildStatus::Success;
+        const bool works =
+            askCompiler(protocol::JobKind::Probe, {}).status == abi::BuildStatus::Success;
         verdict_ = works ? Verdict::Confirmed : Verdict::Refuted;
       } catch (const WorkerFailure&) {
         return false; // The next worker may live to answer.
@@ -93,9 +94,9 @@ BuildResult run(protocol::BuildJob job) {
   const bool probe =
       needsProbe(job.source) || std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
   try {
-    protocol::Reply reply =
-        askCompiler(protocol::JobKind::Build, support::encode(job),
-                    probe ? processState<Bfloat16Probe>().disabled() : support::settings().disabled);
+    protocol::Reply reply = askCompiler(protocol::JobKind::Build, support::encode(job),
+                                        probe ? processState<Bfloat16Probe>().disabled()
+                                              : support::settings().disabled);
     if (reply.status != abi::BuildStatus::Success)
       return {reply.status, std::move(reply.log)};
     auto built = support::decode<protocol::BuiltProgram>(reply.answer);
@@ -115,7 +116,8 @@ void addUnits(protocol::BuildJob& job, const Program& program) {
 } // namespace
 
 BuildResult build(const abi::Source& source, std::string_view options) {
-  return run({.step = protocol::BuildStep::Build, .options = std::string(options), .source = source});
+  return run(
+      {.step = protocol::BuildStep::Build, .options = std::string(options), .source = source});
 }
 
 BuildResult build(const Program& binary, std::string_view options) {

@@ -1,9 +1,9 @@
 #include "CL/jit/worker_process.h"
 
 #include "CL/jit/process_state.h"
+#include "config.h"
 #include "protocol/messages.h"
 #include "support/settings.h"
-#include "config.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -115,7 +115,7 @@ private:
 
   static int startWorker(void* context) {
     Spawn& spawn = *static_cast<Spawn*>(context);
-    const char* arguments[] = {spawn.path_, abi::workerCommand, LANEWISE_VERSION,
+    const char* arguments[] = {spawn.path_, protocol::workerCommand, LANEWISE_VERSION,
                                spawn.memoryCap_.c_str(), nullptr};
     char* environment[] = {spawn.libraryPath_.empty() ? nullptr : spawn.libraryPath_.data(),
                            nullptr};

@@ -1,8 +1,8 @@
 #include "compiler/analysis/effects.h"
 
-#include "compiler/ir/primitives.h"
 #include "compiler/analysis/shape_analysis.h"
 #include "compiler/ir/chunk.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,7 +1,7 @@
 #include "compiler/analysis/shape.h"
 
-#include "compiler/ir/primitives.h"
 #include "compiler/analysis/value_range.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>

@@ -1,12 +1,12 @@
 // Lets a thread add up its atomic updates of a buffer in a small table, and apply the sums later.
 //
-// Assumes scalar updates, with the marks of findTallies(). Acts on the kernel's entry, which applies
-// all sums before it returns.
-#include "compiler/finish/passes.h"
-#include "compiler/ir/primitives.h"
-#include "compiler/ir/control_flow.h"
+// Assumes scalar updates, with the marks of findTallies(). Acts on the kernel's entry, which
+// applies all sums before it returns.
 #include "compiler/analysis/updates.h"
+#include "compiler/finish/passes.h"
+#include "compiler/ir/control_flow.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,7 +19,6 @@ using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
-
 
 /// A direct-mapped table of addresses and sums, with a list of the slots in use.
 class Tally {
@@ -149,8 +148,7 @@ void combineAtomics(KernelState& state) {
     if (const auto mark = tallyOf(*update); mark && isBlindUpdate(update))
       tallies[{mark->buffer, operationOf(*update)}].push_back(update);
   for (const auto& updates : make_second_range(tallies)) {
-    Tally tally(entry, *updates.front(),
-                tallyOf(*updates.front()).value().slots);
+    Tally tally(entry, *updates.front(), tallyOf(*updates.front()).value().slots);
     for (AtomicRMWInst* update : updates)
       tally.take(*update);
   }

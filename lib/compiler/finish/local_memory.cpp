@@ -3,8 +3,8 @@
 // Assumes that lanes and rows are already in their final order. Leaves atomic operations on local
 // memory as plain ones, and each store with Mark::Overhang as a load, a blend and a plain store.
 #include "compiler/finish/passes.h"
-#include "compiler/ir/primitives.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 

@@ -3,8 +3,8 @@
 // Linking the built-ins leaves no llvm.pow but these estimates, so that every pass can treat them
 // as arithmetic. Leaves none.
 #include "compiler/finish/passes.h"
-#include "compiler/target/target.h"
 #include "compiler/ir/vectors.h"
+#include "compiler/target/target.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>

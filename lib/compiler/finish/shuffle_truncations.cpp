@@ -2,9 +2,9 @@
 //
 // With 512-bit registers, the back end takes three slow instructions for what one shuffle of two
 // registers does. Runs after the last optimisation, which would turn the shuffle back.
-#include "compiler/target/target.h"
-#include "compiler/ir/vectors.h"
 #include "compiler/finish/passes.h"
+#include "compiler/ir/vectors.h"
+#include "compiler/target/target.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>

@@ -4,9 +4,9 @@
 // Left alone, the back end packs a vector of i1 into bytes between blocks and around logic, and
 // unpacks it at each use. Runs after the last optimisation. Leaves a vector of i1 only between a
 // comparison and its extension, or between a sign test and its one user.
-#include "compiler/target/target.h"
-#include "compiler/ir/vectors.h"
 #include "compiler/finish/passes.h"
+#include "compiler/ir/vectors.h"
+#include "compiler/target/target.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/ADT/PostOrderIterator.h>

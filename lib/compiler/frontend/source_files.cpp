@@ -70,8 +70,8 @@ private:
 
 } // namespace
 
-IntrusiveRefCntPtr<vfs::FileSystem> makeSourceFiles(ArrayRef<abi::Header> headers,
-                                                    std::vector<protocol::Dependency>& dependencies) {
+IntrusiveRefCntPtr<vfs::FileSystem>
+makeSourceFiles(ArrayRef<abi::Header> headers, std::vector<protocol::Dependency>& dependencies) {
   auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(
       makeIntrusiveRefCnt<RecordingFileSystem>(dependencies));
   auto inMemory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();

@@ -1,8 +1,8 @@
 #include "compiler/matrix/expose_matrices.h"
 
 #include "compiler/ir/kernel_state.h"
-#include "compiler/matrix/operations.h"
 #include "compiler/ir/optimizer.h"
+#include "compiler/matrix/operations.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -7,12 +7,12 @@
 
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/kernel_state.h"
+#include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/ir/remap_types.h"
 #include "compiler/matrix/expose_matrices.h"
 #include "compiler/matrix/place_tiles.h"
 #include "compiler/matrix/routines.h"
-#include "compiler/ir/primitives.h"
-#include "compiler/ir/marks.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -177,7 +177,8 @@ private:
     Value* last = builder_.CreateAdd(builder_.CreateMul(stride, builder_.getInt64(lines - 1)),
                                      builder_.getInt64(shape.bytes() / lines - 1));
     for (Value* byte : {pointer, builder_.CreatePtrAdd(pointer, last)})
-      setMark(*builder_.CreateLoad(builder_.getInt8Ty(), byte), Mark::StandsForStore, operationOf(&access) == Operation::Store);
+      setMark(*builder_.CreateLoad(builder_.getInt8Ty(), byte), Mark::StandsForStore,
+              operationOf(&access) == Operation::Store);
     return {builder_.CreateAddrSpaceCast(pointer, builder_.getPtrTy()), stride, isColumnMajor};
   }
 

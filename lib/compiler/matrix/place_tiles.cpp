@@ -1,9 +1,9 @@
 #include "compiler/matrix/place_tiles.h"
 
 #include "compiler/ir/kernel_state.h"
-#include "compiler/matrix/operations.h"
-#include "compiler/ir/primitives.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/matrix/operations.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/SmallPtrSet.h>

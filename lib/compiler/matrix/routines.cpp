@@ -1,8 +1,8 @@
 #include "compiler/matrix/routines.h"
 
+#include "compiler/ir/marks.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/target/target.h"
-#include "compiler/ir/marks.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>

@@ -4,8 +4,8 @@
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/report.h"
-#include "compiler/target/target.h"
 #include "compiler/plan/estimates.h"
+#include "compiler/target/target.h"
 #include "compiler/vectorize/stragglers.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>

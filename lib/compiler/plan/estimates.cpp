@@ -1,7 +1,7 @@
 #include "compiler/plan/estimates.h"
 
-#include "compiler/ir/primitives.h"
 #include "compiler/analysis/frequency.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/vectorize/lane_values.h"
 #include "compiler/vectorize/wideners.h"
 

@@ -2,8 +2,8 @@
 //
 // Leaves such an argument a read-only pointer, so that it can point into the launch's argument
 // block. The optimiser removes the copy where the kernel never changes it.
-#include "compiler/prepare/passes.h"
 #include "compiler/ir/marks.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -29,10 +29,10 @@ void copyByValueArguments(KernelState& state) {
     AttrBuilder attributes(kernel.getContext());
     attributes.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
     attributes.addAlignmentAttr(alignment).addDereferenceableAttr(bytes);
-    markByValue(argument);
     kernel.setAttributes(
         kernel.getAttributes().removeParamAttributes(kernel.getContext(), argument.getArgNo()));
     argument.addAttrs(attributes);
+    markByValue(argument);
   }
 }
 

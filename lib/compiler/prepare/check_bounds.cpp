@@ -6,10 +6,10 @@
 // memory or made from an integer belongs to no argument, and is not tested.
 #include "abi/bounds_check.h"
 
-#include "compiler/prepare/passes.h"
+#include "compiler/ir/marks.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
-#include "compiler/ir/marks.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -4,10 +4,10 @@
 // argument block, and its local variables in scratch memory.
 #include "abi/launch.h"
 #include "compiler/ir/call_graph.h"
-#include "compiler/prepare/passes.h"
-#include "compiler/ir/primitives.h"
 #include "compiler/ir/chunk.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ReplaceConstant.h>

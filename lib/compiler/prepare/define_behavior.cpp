@@ -4,9 +4,9 @@
 // ends that work-item alone. Leaves no division whose divisor can be zero, no access that faults if
 // a buffer is misaligned, and none of the hints
 // that hold for one work-item but not for a vector of them.
-#include "compiler/prepare/passes.h"
-#include "compiler/ir/traps.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/ir/traps.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -3,9 +3,9 @@
 // Assumes rotated loops. Leaves llvm.loop.unroll.full on short loops that index a private array, so
 // that the array can become registers, and llvm.loop.unroll.disable on other loops with a barrier,
 // where each iteration would become a region of its own.
-#include "compiler/prepare/passes.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>

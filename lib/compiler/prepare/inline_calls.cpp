@@ -7,13 +7,13 @@
 //   part of the kernel, or if it is elementwise. It is marked memory(none), and the vectoriser
 //   makes a vector form of it.
 // - Any other function whose copies would exceed the growth budget. It runs a lane at a time.
-#include "compiler/ir/call_graph.h"
-#include "compiler/prepare/passes.h"
-#include "compiler/ir/traps.h"
 #include "compiler/analysis/waits.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/marks.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
-#include "compiler/ir/marks.h"
+#include "compiler/ir/traps.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -3,8 +3,8 @@
 // The vectoriser can then run the function on the elements where they lie, without a transposition.
 // Runs before inlining. Leaves each such call as one of a function with FunctionMark::Elementwise.
 #include "compiler/ir/call_graph.h"
-#include "compiler/prepare/passes.h"
 #include "compiler/ir/marks.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>

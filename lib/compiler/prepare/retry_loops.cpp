@@ -3,10 +3,10 @@
 // The vectoriser then runs the whole loop for one lane after another. In step, the lanes would make
 // each other retry. Assumes a chunk with structured control flow, and keeps it. A loop that may
 // wait for another work-item, as a lock does, stays.
-#include "compiler/prepare/passes.h"
 #include "compiler/analysis/waits.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/structure_control_flow.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

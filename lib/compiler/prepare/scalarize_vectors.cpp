@@ -6,11 +6,11 @@
 //
 // Vectors of three are always split. Their vector form has a size that is no power of two, and on
 // some arithmetic of that size LLVM's back end for AVX-512 never finishes.
-#include "compiler/prepare/passes.h"
-#include "compiler/ir/optimizer.h"
-#include "compiler/ir/primitives.h"
 #include "compiler/analysis/frequency.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>

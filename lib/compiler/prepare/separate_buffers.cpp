@@ -3,8 +3,8 @@
 // Assumes a chunk, and launches for which that holds. Sets form.separateBuffers if some access
 // could move past a store because of it, and then leaves an alias scope on each access that goes
 // through exactly one buffer argument.
-#include "compiler/prepare/passes.h"
 #include "compiler/ir/marks.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>

@@ -3,10 +3,10 @@
 // Assumes a chunk with structured control flow, and keeps it. Leaves a __lw_yield on the way back
 // to the top of each such loop, every few iterations. If there is any, the kernel then runs as one
 // with barriers does, and one work-item at a time unless it uses sub-groups.
-#include "compiler/prepare/passes.h"
 #include "compiler/analysis/waits.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/structure_control_flow.h"
+#include "compiler/prepare/passes.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>

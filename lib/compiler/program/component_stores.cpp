@@ -4,8 +4,8 @@
 // wrote to the other components in between. Assumes that no optimiser has moved the load. Leaves
 // one store for each component that changes, unless the vector is private.
 #include "compiler/ir/kernel_state.h"
-#include "compiler/program/passes.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/program/passes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Transforms/Utils/Local.h>

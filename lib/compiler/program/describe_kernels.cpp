@@ -1,9 +1,9 @@
 // Reads what the API needs to know about each kernel.
 #include "abi/launch.h"
 #include "abi/spirv_module.h"
-#include "compiler/program/passes.h"
-#include "compiler/ir/primitives.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/program/passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>

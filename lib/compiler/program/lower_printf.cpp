@@ -1,8 +1,8 @@
 // Each printf call goes through a small cold function that packs its arguments, so the kernel
 // itself gains no private array and a vectorised one just repeats the call for each active lane.
 #include "abi/printf_call.h"
-#include "compiler/program/passes.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/program/passes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>

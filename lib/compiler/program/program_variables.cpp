@@ -1,7 +1,7 @@
 // Decides what of a program is kept, and what its kernels share.
 #include "compiler/ir/call_graph.h"
-#include "compiler/program/passes.h"
 #include "compiler/ir/primitives.h"
+#include "compiler/program/passes.h"
 #include "compiler/target/target.h"
 
 #include <llvm/ADT/SetVector.h>

@@ -5,8 +5,8 @@
 // on for the calls that remain in the copy. What is still recursive is left for checkCalls().
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/kernel_state.h"
-#include "compiler/program/passes.h"
 #include "compiler/ir/optimizer.h"
+#include "compiler/program/passes.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 

@@ -1,7 +1,7 @@
 // The built-in library has no bfloat. A function that only moves values gets their bits, so that it
 // keeps every one. Anything that computes does so in float, and its result is rounded.
-#include "compiler/ir/signature.h"
 #include "compiler/ir/bfloat_casts.h"
+#include "compiler/ir/signature.h"
 #include "compiler/program/passes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>

@@ -1,8 +1,8 @@
 #include "compiler/vectorize/lane_addresses.h"
 
+#include "compiler/analysis/value_range.h"
 #include "compiler/target/target.h"
 #include "compiler/target/transpose.h"
-#include "compiler/analysis/value_range.h"
 #include "compiler/vectorize/wideners.h"
 
 #include <llvm/IR/Operator.h>

@@ -8,10 +8,10 @@
 // Blocks run in BlockOrder. When lanes part, the successors that are not taken at once become
 // pending, and every later edge goes to the earliest of its own target and the pending blocks.
 // Masks and phis live in variables while the edges change, and become registers again at the end.
+#include "compiler/analysis/shape_analysis.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/report.h"
-#include "compiler/analysis/shape_analysis.h"
 #include "compiler/vectorize/passes.h"
 
 #include <llvm/Analysis/ValueTracking.h>

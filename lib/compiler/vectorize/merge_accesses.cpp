@@ -3,9 +3,9 @@
 //
 // The vectoriser then moves a block for each lane and transposes, instead of gathering word by
 // word. Assumes structured control flow, and keeps it.
-#include "compiler/ir/optimizer.h"
 #include "compiler/analysis/linear_address.h"
 #include "compiler/analysis/shape_analysis.h"
+#include "compiler/ir/optimizer.h"
 #include "compiler/target/transpose.h"
 #include "compiler/vectorize/passes.h"
 

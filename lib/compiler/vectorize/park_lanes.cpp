@@ -12,11 +12,11 @@
 //
 // Assumes structured control flow, and keeps it. No optimiser may run before linearisation, since
 // it would undo the detour.
+#include "compiler/analysis/block_order.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/rerouting.h"
-#include "compiler/analysis/block_order.h"
-#include "compiler/vectorize/passes.h"
 #include "compiler/ir/structure_control_flow.h"
+#include "compiler/vectorize/passes.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/PatternMatch.h>

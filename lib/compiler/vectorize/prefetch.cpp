@@ -2,8 +2,8 @@
 //
 // The CPU's own prefetchers don't follow a jump of a page or more. Assumes structured control flow.
 // Leaves an llvm.prefetch of a later iteration's address beside each such access.
-#include "compiler/ir/primitives.h"
 #include "compiler/analysis/shape_analysis.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/vectorize/passes.h"
 
 using namespace llvm;

@@ -4,9 +4,9 @@
 // If all accesses to an array have one size and are aligned to it, the lanes' copies of an element
 // lie side by side, so the same index in all lanes is one vector access. Otherwise whole copies
 // follow each other.
+#include "compiler/ir/marks.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/vectorize/passes.h"
-#include "compiler/ir/marks.h"
 
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/Analysis/ValueTracking.h>

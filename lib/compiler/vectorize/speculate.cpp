@@ -7,8 +7,8 @@
 #include "compiler/analysis/effects.h"
 #include "compiler/analysis/shape_analysis.h"
 #include "compiler/analysis/value_range.h"
-#include "compiler/vectorize/passes.h"
 #include "compiler/ir/marks.h"
+#include "compiler/vectorize/passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>

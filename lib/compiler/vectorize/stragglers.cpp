@@ -7,11 +7,11 @@
 // the same test, except in a vector that is not full.
 #include "compiler/vectorize/stragglers.h"
 
+#include "compiler/ir/chunk.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/plan/estimates.h"
 #include "compiler/vectorize/passes.h"
-#include "compiler/ir/chunk.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>

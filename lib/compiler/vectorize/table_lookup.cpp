@@ -1,7 +1,7 @@
 // Reads a small table of constants, such as an S-box, by permuting registers that hold it.
 #include "compiler/target/target.h"
-#include "compiler/vectorize/lane_addresses.h"
 #include "compiler/target/transpose.h"
+#include "compiler/vectorize/lane_addresses.h"
 #include "compiler/vectorize/wideners.h"
 
 #include <llvm/Analysis/ConstantFolding.h>

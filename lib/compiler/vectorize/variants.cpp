@@ -1,7 +1,7 @@
 #include "compiler/vectorize/variants.h"
 
-#include "compiler/vectorize/lane_values.h"
 #include "compiler/ir/marks.h"
+#include "compiler/vectorize/lane_values.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DebugInfo.h>
@@ -81,7 +81,8 @@ Function& declareVariant(Function& scalar, unsigned width) {
 
 std::optional<PendingVariant> takePendingVariant(Module& module) {
   for (Function& function : module) {
-    if (!function.isDeclaration() || !hasMark(function, FunctionMark::Variant) || function.use_empty())
+    if (!function.isDeclaration() || !hasMark(function, FunctionMark::Variant) ||
+        function.use_empty())
       continue;
     Function* scalar = partnerOf(function, FunctionMark::Variant);
     return PendingVariant{&function, createBody(*scalar),

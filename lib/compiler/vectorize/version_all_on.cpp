@@ -5,11 +5,11 @@
 // whose condition is guessed to be uniform first asks __lw_surely, and goes to a copy of what it
 // guards. A loop that lanes leave on such a condition gets a copy that runs until the first lane
 // may leave. Assumes structured control flow, and keeps it.
-#include "compiler/ir/primitives.h"
 #include "compiler/analysis/shape_analysis.h"
-#include "compiler/vectorize/passes.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/ir/structure_control_flow.h"
+#include "compiler/vectorize/passes.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 

@@ -5,13 +5,13 @@
 // vectors. A speculative form returns whether it did its work. A pure callee becomes a call of its
 // vector variant, which is only declared here.
 #include "compiler/ir/call_graph.h"
+#include "compiler/ir/marks.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/target/target.h"
 #include "compiler/target/transpose.h"
-#include "compiler/vectorize/variants.h"
 #include "compiler/vectorize/passes.h"
+#include "compiler/vectorize/variants.h"
 #include "compiler/vectorize/wideners.h"
-#include "compiler/ir/marks.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>

@@ -1,8 +1,8 @@
 // Emits the scalars that describe an affine value: its first lane, its stride and its guard.
-#include "compiler/ir/primitives.h"
 #include "compiler/analysis/value_range.h"
-#include "compiler/vectorize/wideners.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/vectorize/wideners.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>

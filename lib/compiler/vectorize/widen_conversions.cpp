@@ -2,9 +2,9 @@
 //
 // Before AVX-512, the only vector conversions between integers and reals are those of signed 32-bit
 // integers. The back end would do the others lane by lane.
+#include "compiler/analysis/value_range.h"
 #include "compiler/ir/bfloat_casts.h"
 #include "compiler/target/target.h"
-#include "compiler/analysis/value_range.h"
 #include "compiler/vectorize/wideners.h"
 
 using namespace llvm;

@@ -1,13 +1,13 @@
 // Emits loads and stores in the cheapest way that their address's shape allows: as one scalar, as
 // whole vectors, in order or not, as a vector with gaps, lane by lane, or as a gather or scatter.
 // An inactive lane never touches memory that anyone else can see.
-#include "compiler/ir/primitives.h"
-#include "compiler/target/target.h"
-#include "compiler/vectorize/lane_addresses.h"
-#include "compiler/target/transpose.h"
-#include "compiler/vectorize/wideners.h"
 #include "compiler/ir/chunk.h"
 #include "compiler/ir/marks.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/target/target.h"
+#include "compiler/target/transpose.h"
+#include "compiler/vectorize/lane_addresses.h"
+#include "compiler/vectorize/wideners.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -322,7 +322,9 @@ private:
       return nullptr;
     };
     if (active && mayOverhang()) {
-      setMark(*builder_.CreateMaskedStore(vector, address, alignment_, lanes_.spread(active, count_)), Mark::Overhang);
+      setMark(
+          *builder_.CreateMaskedStore(vector, address, alignment_, lanes_.spread(active, count_)),
+          Mark::Overhang);
       return;
     }
     if (!active || !hasMaskedAccess()) {

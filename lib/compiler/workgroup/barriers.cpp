@@ -9,9 +9,9 @@
 
 #include "compiler/analysis/shape_analysis.h"
 #include "compiler/ir/chunk.h"
+#include "compiler/ir/structure_control_flow.h"
 #include "compiler/workgroup/extract_regions.h"
 #include "compiler/workgroup/passes.h"
-#include "compiler/ir/structure_control_flow.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>

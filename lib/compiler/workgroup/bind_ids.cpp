@@ -4,8 +4,8 @@
 // between work-items, and no query but that and __lw_is_private. In a masked form, lanes without a
 // work-item return at once.
 #include "abi/launch.h"
-#include "compiler/ir/primitives.h"
 #include "compiler/ir/chunk.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/workgroup/passes.h"
 
 #include <llvm/IR/MDBuilder.h>

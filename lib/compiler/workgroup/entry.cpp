@@ -1,8 +1,8 @@
 #include "compiler/workgroup/entry.h"
 
 #include "abi/launch.h"
-#include "compiler/workgroup/loops.h"
 #include "compiler/ir/control_flow.h"
+#include "compiler/workgroup/loops.h"
 
 #include <llvm/IR/Module.h>
 

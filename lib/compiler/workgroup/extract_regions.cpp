@@ -1,8 +1,8 @@
 #include "compiler/workgroup/extract_regions.h"
 
+#include "compiler/ir/chunk.h"
 #include "compiler/ir/kernel_state.h"
 #include "compiler/ir/optimizer.h"
-#include "compiler/ir/chunk.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>

@@ -1,8 +1,8 @@
 // Builds the loops around a chunk's code: over the chunks of a tile, and over tiles.
 #pragma once
 
-#include "compiler/ir/kernel_state.h"
 #include "compiler/ir/chunk.h"
+#include "compiler/ir/kernel_state.h"
 
 namespace lanewise::compiler {
 

@@ -2,8 +2,8 @@
 //
 // Applies to a function with ChunkParameters. Leaves on the stack only a modest amount that need
 // not outlive a barrier, and the rest in the chunk's state. Leaves no __lw_is_private.
-#include "compiler/ir/primitives.h"
 #include "compiler/ir/chunk.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/workgroup/passes.h"
 
 using namespace llvm;

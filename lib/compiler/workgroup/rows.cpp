@@ -8,8 +8,8 @@
 #include "compiler/analysis/effects.h"
 #include "compiler/analysis/shape_analysis.h"
 #include "compiler/ir/chunk.h"
-#include "compiler/workgroup/passes.h"
 #include "compiler/ir/structure_control_flow.h"
+#include "compiler/workgroup/passes.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/MDBuilder.h>
