@@ -19,6 +19,9 @@ namespace {
 
 cl::opt<std::string> input(cl::Positional, cl::init("-"), cl::desc("<module>"));
 cl::opt<bool> list("list", cl::desc("Print the names of the transformations of a kernel"));
+cl::opt<bool> listProgram("list-program", cl::desc("Print the names of a program's passes"));
+cl::opt<bool> showKernels("show-kernels", cl::desc("Print what is known of each kernel, too"));
+cl::list<std::string> disabled("disable", cl::desc("A feature that the device lacks"));
 cl::list<std::string> passes("run", cl::CommaSeparated,
                              cl::desc("Passes to run on each function that is not internal"));
 cl::opt<std::string> cpu("cpu", cl::init("x86-64-v3"));
@@ -32,9 +35,23 @@ cl::list<uint64_t> argumentOffsets("argument-offsets", cl::CommaSeparated);
 
 const ExitOnError orExit("lanewise-opt: ");
 
+void show(const lanewise::abi::KernelInfo& kernel) {
+  outs() << "; kernel " << kernel.name << ": argument-bytes=" << kernel.argumentBytes
+         << " printf=" << kernel.usesPrintf << " attributes=" << kernel.attributes << "\n";
+  for (const lanewise::abi::ArgumentInfo& argument : kernel.arguments)
+    outs() << ";   argument " << argument.name << ": offset=" << argument.offset
+           << " size=" << argument.size << "\n";
+  const lanewise::abi::KernelTraits& traits = kernel.traits;
+  outs() << ";   local-bytes=" << traits.localBytes << " private-bytes=" << traits.privateBytes
+         << " sub-group-size=" << traits.subGroupSize << "\n;   groups=" << traits.usesGroups
+         << " sub-groups=" << traits.usesSubGroups << " barriers=" << traits.usesBarriers
+         << " loops=" << traits.hasLoops << "\n";
+}
+
 /// Runs the named passes on the whole module, if they are passes of the program pipeline.
 bool runProgramPasses(Module& module, const Target& target) {
-  const lanewise::abi::FeatureSet features;
+  const std::vector<std::string> lacking(disabled.begin(), disabled.end());
+  const lanewise::abi::FeatureSet features(lacking);
   ProgramContext context{target, features};
   context.executable.optimize = !unoptimized;
   bool found = false;
@@ -44,6 +61,8 @@ bool runProgramPasses(Module& module, const Target& target) {
       found = true;
     }
   }
+  if (showKernels)
+    for_each(context.executable.kernels, show);
   return found;
 }
 
@@ -56,7 +75,7 @@ SmallVector<Function*> kernelsOf(Module& module) {
 }
 
 void runKernelPasses(Function& function, const Target& target) {
-  Optimizer optimizer(target);
+  Optimizer optimizer(target.machine());
   const std::vector<uint64_t> offsets(argumentOffsets.begin(), argumentOffsets.end());
   KernelState state{target, optimizer, &function, analyzeKernel(function), offsets};
   state.form = {.width = width,
@@ -76,6 +95,11 @@ int main(int count, char** arguments) {
   if (list) {
     for (const StringRef name : kernelTransformations())
       outs() << name << "\n";
+    return 0;
+  }
+  if (listProgram) {
+    for (const ProgramPass& pass : programPasses())
+      outs() << pass.name << "\n";
     return 0;
   }
   LLVMContext context;
