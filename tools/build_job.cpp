@@ -4,6 +4,7 @@
 #include "compiler/frontend/spirv.h"
 #include "compiler/ir/marks.h"
 #include "compiler/program/passes.h"
+#include "compiler/program_pipeline.h"
 #include "jobs.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>

@@ -7,7 +7,6 @@
 #include "support/wire.h"
 
 #include <llvm/ADT/StringMap.h>
-#include <llvm/TargetParser/Host.h>
 
 #include <fcntl.h>
 #include <link.h>
@@ -60,13 +59,8 @@ std::vector<protocol::Dependency> listToolchain() {
 
 /// Code for a CPU with instructions that this one lacks would kill the host.
 Error checkRunsHere(const compiler::Target& target, const std::string& cpu) {
-  constexpr StringRef generated[] = {"sse",   "ssse",  "avx",    "fma",  "f16c", "bmi",
-                                     "lzcnt", "movbe", "popcnt", "gfni", "xop",  "tbm"};
-  for (const auto& feature : sys::getHostCPUFeatures())
-    if (!feature.second &&
-        any_of(generated, [&](StringRef family) { return feature.first().starts_with(family); }) &&
-        target.has(feature.first()))
-      return createStringError("'" + cpu + "' has " + feature.first() + ", which this CPU lacks");
+  if (const std::string feature = target.featureMissingOnHost(); !feature.empty())
+    return createStringError("'" + cpu + "' has " + feature + ", which this CPU lacks");
   return Error::success();
 }
 

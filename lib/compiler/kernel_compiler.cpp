@@ -6,6 +6,7 @@
 #include "compiler/ir/report.h"
 #include "compiler/kernel_pipeline.h"
 #include "compiler/plan/choose_forms.h"
+#include "compiler/target/target.h"
 #include "compiler/vectorize/variants.h"
 #include "compiler/workgroup/entry.h"
 #include "compiler/workgroup/loops.h"
@@ -115,7 +116,7 @@ Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& requ
                              "' with these arguments");
   keepOnly(*kernel);
 
-  Optimizer optimizer(target);
+  Optimizer optimizer(target.machine());
   KernelState state{
       target,           optimizer, kernel,          analyzeKernel(*kernel), request.argumentOffsets,
       request.optimize, &report,   request.options, request.obstacle};

@@ -149,19 +149,20 @@ bool applies(When when, const KernelState& state) {
   }
 }
 
-void runStep(const Step& step, KernelState& state) {
-  if (step.run)
-    step.run(state);
-  else
-    state.optimizer.run(*state.function, step.name);
-}
-
 SmallVector<const Function*> functionsInHand(const KernelState& state) {
   if (state.function)
     return {state.function};
   return map_to_vector(state.regions.list, [](const Regions::Region& each) -> const Function* {
     return each.function;
   });
+}
+
+void runStep(const Step& step, KernelState& state) {
+  if (step.run)
+    state.optimizer.instrument(step.name, *functionsInHand(state).front()->getParent(),
+                               [&] { step.run(state); });
+  else
+    state.optimizer.run(*state.function, step.name);
 }
 
 /// Changes with the instructions, and with the number of marks on them.
@@ -214,7 +215,7 @@ bool runKernelPass(StringRef name, KernelState& state) {
   const Step* found =
       find_if(steps, [&](const Step& step) { return step.run && step.name == name; });
   if (found != std::end(steps))
-    found->run(state);
+    runChecked(*found, state);
   return found != std::end(steps);
 }
 

@@ -17,6 +17,7 @@ public:
   ShapeAnalysis(llvm::Function& function, unsigned width, Seeds seeds = nullptr);
 
   const BlockOrder& order() const { return order_; }
+  unsigned width() const { return width_; }
   Shape shapeOf(const llvm::Value* value) const;
   /// The test that `instruction` itself adds to those of its operands.
   Guard guardOf(const llvm::Instruction& instruction) const;

@@ -13,11 +13,6 @@ SmallVector<Type*> typesOf(Values values) {
 
 } // namespace
 
-unsigned elementCount(const Type* type) {
-  const auto* vector = dyn_cast<FixedVectorType>(type);
-  return vector ? vector->getNumElements() : 1;
-}
-
 Value* Builder::callLibrary(StringRef name, Values arguments) {
   Function* function = library_.import(name, typesOf(arguments));
   return function ? CreateCall(function, arguments) : nullptr;

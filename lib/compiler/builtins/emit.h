@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/signature.h"
+#include "compiler/ir/vectors.h"
 #include "compiler/target/target.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -51,9 +52,6 @@ private:
   Library& library_;
   const Target& target_;
 };
-
-/// 1 for a scalar.
-unsigned elementCount(const llvm::Type* type);
 
 /// A call of a function that the program only declares.
 struct Call : Signature {

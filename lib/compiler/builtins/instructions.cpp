@@ -1,5 +1,6 @@
 #include "compiler/builtins/instructions.h"
 
+#include "compiler/ir/primitives.h"
 #include "compiler/target/target.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -11,8 +12,8 @@ namespace {
 
 /// The library's function for an intrinsic that the CPU lacks, or an empty name.
 StringRef functionFor(Intrinsic::ID id, const Target& target) {
-  const auto unless = [&](StringRef feature, StringRef name) {
-    return target.has(feature) ? StringRef() : name;
+  const auto unlessItRounds = [&](StringRef name) {
+    return target.abilities().rounds ? StringRef() : name;
   };
   switch (id) {
   case Intrinsic::acos:
@@ -38,15 +39,15 @@ StringRef functionFor(Intrinsic::ID id, const Target& target) {
   case Intrinsic::powi:
     return "pown";
   case Intrinsic::floor:
-    return unless("sse4.1", "emulateFloor");
+    return unlessItRounds("emulateFloor");
   case Intrinsic::ceil:
-    return unless("sse4.1", "emulateCeil");
+    return unlessItRounds("emulateCeil");
   case Intrinsic::trunc:
-    return unless("sse4.1", "emulateTrunc");
+    return unlessItRounds("emulateTrunc");
   case Intrinsic::rint:
   case Intrinsic::nearbyint:
   case Intrinsic::roundeven:
-    return unless("sse4.1", "emulateRint");
+    return unlessItRounds("emulateRint");
   default:
     return {};
   }
@@ -64,14 +65,8 @@ Value* emitFma(Builder& builder, Values arguments, StringRef emulation) {
     Value* product = builder.CreateFMul(left, wide(1));
     return convertFloat(builder, builder.CreateFAdd(product, wide(2)), type);
   }
-  return builder.target().hasFusedMultiplyAdd() ? nullptr : callMath(builder, emulation, arguments);
-}
-
-/// For lowerRootEstimates(). The fence keeps the optimiser from computing it to other bits.
-Value* emitRootEstimate(Builder& builder, Value* x) {
-  Value* exponent =
-      builder.CreateArithmeticFence(ConstantFP::get(x->getType(), -0.5), x->getType());
-  return builder.CreateBinaryIntrinsic(Intrinsic::pow, x, exponent);
+  return builder.target().abilities().fusesMultiplyAdd ? nullptr
+                                                       : callMath(builder, emulation, arguments);
 }
 
 Value* emitPair(Builder& builder, Type* type, StringRef first, StringRef second, Value* argument) {
@@ -93,7 +88,7 @@ Value* emitCall(Builder& builder, CallInst& call) {
   case Intrinsic::not_intrinsic: {
     const Function* callee = call.getCalledFunction();
     if (callee && callee->getName().starts_with("__lw_inverse_root_"))
-      return emitRootEstimate(builder, arguments[0]);
+      return createRootEstimate(builder, arguments[0]);
     // The library asks for an unrounded product in this way where a cheaper emulation will do.
     if (!callee || !callee->getName().starts_with("__lw_fused_"))
       return nullptr;

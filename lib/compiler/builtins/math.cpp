@@ -78,7 +78,7 @@ Value* emitSimple(Builder& builder, StringRef name, Values arguments) {
   if (count == 1 && name == "recip")
     return builder.CreateFDiv(one, x);
   if (count == 1 && name == "rsqrt")
-    return builder.target().hasInverseRootEstimate()
+    return builder.target().abilities().estimatesInverseRoot
                ? callMath(builder, "refinedInverseRoot", x)
                : builder.CreateFDiv(one, builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
   if (count == 3 && name == "clamp") {
@@ -157,7 +157,7 @@ Value* approximate(Builder& builder, const Call& call) {
   if (!call.type->getScalarType()->isFloatTy())
     return nullptr;
   if (call.is("native_sqrt", 1) || (call.is("sqrt", 1) && call.mayApproximate))
-    return builder.target().hasInverseRootEstimate()
+    return builder.target().abilities().estimatesInverseRoot
                ? callMath(builder, "refinedRoot", call.arguments)
                : nullptr;
   if (!call.is("pow", 2) || !call.mayApproximate)

@@ -92,7 +92,7 @@ Value* shuffle(Builder& builder, Value* source, Value* mask, Type* type) {
   const unsigned bits = type->getPrimitiveSizeInBits();
   if (isa<Constant>(mask) || source->getType() != type || type->getScalarSizeInBits() != 32 ||
       !mask->getType()->isIntOrIntVectorTy(32) || elementCount(mask->getType()) * 32 != bits ||
-      bits < 256 || bits > builder.target().vectorBits())
+      bits <= builder.target().abilities().blockBits || bits > builder.target().vectorBits())
     return pickElements(builder, source, mask, type);
   return builder.CreateBitCast(
       builder.CreateCall(permutationOf(builder, mask->getType()), {builder.bitsOf(source), mask}),

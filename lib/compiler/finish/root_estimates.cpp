@@ -1,8 +1,8 @@
 // Turns estimates of 1 / sqrt(x) into the CPU's instruction for that.
 //
-// Linking the built-ins leaves no llvm.pow but these estimates, so that every pass can treat them
-// as arithmetic. Leaves none.
+// Leaves no call of createRootEstimate()'s.
 #include "compiler/finish/passes.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/ir/vectors.h"
 #include "compiler/target/target.h"
 
@@ -18,11 +18,13 @@ Value* estimateElements(IRBuilderBase& builder, const Target& target, Value* vec
   const unsigned count = elementCount(vector->getType());
   const unsigned bits = vector->getType()->getScalarSizeInBits();
   const unsigned perRegister =
-      std::clamp<unsigned>(PowerOf2Ceil(count) * bits, 128, target.vectorBits()) / bits;
+      std::clamp<unsigned>(PowerOf2Ceil(count) * bits, target.abilities().blockBits,
+                           target.vectorBits()) /
+      bits;
   SmallVector<Value*> registers;
   for (unsigned first = 0; first < count; first += perRegister) {
     const unsigned used = std::min(perRegister, count - first);
-    registers.push_back(Target::estimateInverseRoot(
+    registers.push_back(target.estimateInverseRoot(
         builder, builder.CreateShuffleVector(
                      vector, createSequentialMask(first, used, perRegister - used))));
   }
@@ -35,7 +37,7 @@ Value* estimateElements(IRBuilderBase& builder, const Target& target, Value* vec
 void lowerRootEstimates(KernelState& state) {
   for (IntrinsicInst* call : instructionsOf<IntrinsicInst>(*state.function)) {
     Type* type = call->getType();
-    if (call->getIntrinsicID() != Intrinsic::pow || type->getScalarSizeInBits() > 64)
+    if (!isRootEstimate(*call))
       continue;
     IRBuilder<> builder(call);
     Value* vector = builder.CreateBitCast(

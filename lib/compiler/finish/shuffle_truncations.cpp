@@ -1,7 +1,7 @@
 // Truncates vectors of 64-bit integers to 32 bits with a shuffle.
 //
-// With 512-bit registers, the back end takes three slow instructions for what one shuffle of two
-// registers does. Runs after the last optimisation, which would turn the shuffle back.
+// Only for targets on which that is faster. Runs after the last optimisation, which would turn the
+// shuffle back.
 #include "compiler/finish/passes.h"
 #include "compiler/ir/vectors.h"
 #include "compiler/target/target.h"
@@ -15,12 +15,13 @@ namespace lanewise::compiler {
 
 void shuffleTruncations(KernelState& state) {
   using namespace PatternMatch;
-  if (state.target.vectorBits() != 512)
+  const unsigned fewest = state.target.abilities().shuffledTruncationLanes;
+  if (fewest == 0)
     return;
   for (TruncInst* cut : instructionsOf<TruncInst>(*state.function)) {
     const unsigned count = elementCount(cut->getType());
     // The back end knows a better way to the high half of a product.
-    if (count < 16 || !cut->getSrcTy()->isIntOrIntVectorTy(64) ||
+    if (count < fewest || !cut->getSrcTy()->isIntOrIntVectorTy(64) ||
         !cut->getType()->isIntOrIntVectorTy(32) ||
         match(cut->getOperand(0), m_Shr(m_Mul(m_Value(), m_Value()), m_SpecificInt(32))))
       continue;

@@ -162,7 +162,7 @@ private:
 } // namespace
 
 void widenMasks(KernelState& state) {
-  if (!state.target.hasMaskRegisters())
+  if (!state.target.abilities().hasMaskRegisters)
     MaskWidener(*state.function, state.target).run();
 }
 

@@ -1,12 +1,12 @@
 #include "compiler/ir/optimizer.h"
 
 #include "compiler/ir/primitives.h"
-#include "compiler/target/target.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
@@ -37,11 +37,24 @@ struct LocalMemoryAliases : AnalysisInfoMixin<LocalMemoryAliases> {
   static inline AnalysisKey Key;
 };
 
+struct OwnPass {
+  StringRef label;
+
+  StringRef name() const { return label; }
+  static bool isRequired() { return true; }
+};
+
 } // namespace
 
 struct Optimizer::State {
-  explicit State(TargetMachine& machine) : builder(&machine) {}
+  explicit State(TargetMachine& machine) : builder(&machine, {}, std::nullopt, &callbacks) {
+    printing.registerCallbacks(callbacks);
+    timing.registerCallbacks(callbacks);
+  }
 
+  PrintIRInstrumentation printing;
+  TimePassesHandler timing;
+  PassInstrumentationCallbacks callbacks;
   PassBuilder builder;
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -49,10 +62,10 @@ struct Optimizer::State {
   ModuleAnalysisManager modules;
 };
 
-Optimizer::Optimizer(const Target& target) : state_(std::make_unique<State>(target.machine())) {
-  auto& [builder, loops, functions, components, modules] = *state_;
+Optimizer::Optimizer(TargetMachine& machine) : state_(std::make_unique<State>(machine)) {
+  auto& [printing, timing, callbacks, builder, loops, functions, components, modules] = *state_;
   // Kernels have no C library, so no pass may recognise or invent a call into one.
-  TargetLibraryInfoImpl library(target.machine().getTargetTriple());
+  TargetLibraryInfoImpl library(machine.getTargetTriple());
   library.disableAllFunctions();
   functions.registerPass([&] { return TargetLibraryAnalysis(library); });
   functions.registerPass([] { return LocalMemoryAliases(); });
@@ -83,6 +96,14 @@ void Optimizer::run(Function& function, StringRef pipeline) {
   forget();
   passes.run(function, state_->functions);
   forget();
+}
+
+void Optimizer::instrument(StringRef name, const Module& module, function_ref<void()> pass) {
+  state_->callbacks.addClassToPassName(name, name);
+  const PassInstrumentation instrumentation(&state_->callbacks);
+  instrumentation.runBeforePass(OwnPass{name}, module);
+  pass();
+  instrumentation.runAfterPass(OwnPass{name}, module, PreservedAnalyses::none());
 }
 
 Optimizer::Analyses Optimizer::analyze(Function& function) {

@@ -2,7 +2,6 @@
 #include "compiler/ir/marks.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -10,6 +9,57 @@ using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
+
+enum class Family { DimensionQuery, Query, LaneQuery, RegionEnd, SubGroup, Steering };
+
+struct Row {
+  /// What follows `__lw_`. After a final underscore comes a type.
+  StringLiteral name;
+  Primitive primitive;
+  Family family;
+};
+
+constexpr Row table[] = {
+    {"global_id", Primitive::GlobalId, Family::DimensionQuery},
+    {"local_id", Primitive::LocalId, Family::DimensionQuery},
+    {"group_id", Primitive::GroupId, Family::DimensionQuery},
+    {"global_size", Primitive::GlobalSize, Family::DimensionQuery},
+    {"local_size", Primitive::LocalSize, Family::DimensionQuery},
+    {"enqueued_local_size", Primitive::EnqueuedLocalSize, Family::DimensionQuery},
+    {"num_groups", Primitive::NumGroups, Family::DimensionQuery},
+    {"global_offset", Primitive::GlobalOffset, Family::DimensionQuery},
+    {"local_linear_id", Primitive::LocalLinearId, Family::Query},
+    {"work_dim", Primitive::WorkDim, Family::Query},
+    {"host", Primitive::Host, Family::Query},
+    {"bounds", Primitive::Bounds, Family::Query},
+    {"group_scratch", Primitive::GroupScratch, Family::Query},
+    {"is_local", Primitive::IsLocal, Family::Query},
+    {"is_private", Primitive::IsPrivate, Family::LaneQuery},
+    {"max_sub_group_size", Primitive::MaxSubGroupSize, Family::LaneQuery},
+    {"sub_group_id", Primitive::SubGroupId, Family::LaneQuery},
+    {"sub_group_lane", Primitive::SubGroupLane, Family::LaneQuery},
+    {"lane", Primitive::Lane, Family::LaneQuery},
+    {"barrier", Primitive::Barrier, Family::RegionEnd},
+    {"yield", Primitive::Yield, Family::RegionEnd},
+    {"sub_group_barrier", Primitive::SubGroupBarrier, Family::SubGroup},
+    {"converge", Primitive::Converge, Family::SubGroup},
+    {"ballot", Primitive::Ballot, Family::SubGroup},
+    {"shuffle_", Primitive::Shuffle, Family::SubGroup},
+    {"reduce_", Primitive::Reduce, Family::SubGroup},
+    {"scan_", Primitive::Scan, Family::SubGroup},
+    {"any", Primitive::Any, Family::Steering},
+    {"surely", Primitive::Surely, Family::Steering},
+    {"first_lane", Primitive::FirstLane, Family::Steering},
+    {"require", Primitive::Require, Family::Steering},
+    {"append", Primitive::Append, Family::Steering},
+    {"mask", Primitive::Mask, Family::Steering},
+};
+
+bool isIn(Primitive primitive, std::initializer_list<Family> families) {
+  return primitive != Primitive::None && any_of(table, [&](const Row& row) {
+           return row.primitive == primitive && is_contained(families, row.family);
+         });
+}
 
 CallInst* createCall(IRBuilderBase& builder, StringRef name, Type* result,
                      ArrayRef<Value*> arguments) {
@@ -26,41 +76,35 @@ Primitive primitiveOf(const Function& function) {
   StringRef name = function.getName();
   if (!function.isDeclaration() || !name.consume_front("__lw_"))
     return Primitive::None;
-  return StringSwitch<Primitive>(name)
-      .Case("global_id", Primitive::GlobalId)
-      .Case("local_id", Primitive::LocalId)
-      .Case("group_id", Primitive::GroupId)
-      .Case("global_size", Primitive::GlobalSize)
-      .Case("local_size", Primitive::LocalSize)
-      .Case("enqueued_local_size", Primitive::EnqueuedLocalSize)
-      .Case("num_groups", Primitive::NumGroups)
-      .Case("global_offset", Primitive::GlobalOffset)
-      .Case("local_linear_id", Primitive::LocalLinearId)
-      .Case("work_dim", Primitive::WorkDim)
-      .Case("host", Primitive::Host)
-      .Case("bounds", Primitive::Bounds)
-      .Case("group_scratch", Primitive::GroupScratch)
-      .Case("is_local", Primitive::IsLocal)
-      .Case("is_private", Primitive::IsPrivate)
-      .Case("max_sub_group_size", Primitive::MaxSubGroupSize)
-      .Case("sub_group_id", Primitive::SubGroupId)
-      .Case("sub_group_lane", Primitive::SubGroupLane)
-      .Case("lane", Primitive::Lane)
-      .Case("barrier", Primitive::Barrier)
-      .Case("yield", Primitive::Yield)
-      .Case("sub_group_barrier", Primitive::SubGroupBarrier)
-      .Case("converge", Primitive::Converge)
-      .Case("ballot", Primitive::Ballot)
-      .StartsWith("shuffle_", Primitive::Shuffle)
-      .StartsWith("reduce_", Primitive::Reduce)
-      .StartsWith("scan_", Primitive::Scan)
-      .Case("any", Primitive::Any)
-      .Case("surely", Primitive::Surely)
-      .Case("first_lane", Primitive::FirstLane)
-      .Case("require", Primitive::Require)
-      .Case("append", Primitive::Append)
-      .Case("mask", Primitive::Mask)
-      .Default(Primitive::None);
+  const Row* found = find_if(table, [&](const Row& row) {
+    return row.name.ends_with("_") ? name.starts_with(row.name) : name == row.name;
+  });
+  return found == std::end(table) ? Primitive::None : found->primitive;
+}
+
+bool takesDimension(Primitive primitive) {
+  return isIn(primitive, {Family::DimensionQuery});
+}
+
+bool isQuery(Primitive primitive) {
+  return isIn(primitive, {Family::DimensionQuery, Family::Query, Family::LaneQuery});
+}
+
+bool endsRegion(Primitive primitive) {
+  return isIn(primitive, {Family::RegionEnd});
+}
+
+bool isSubGroupOperation(Primitive primitive) {
+  return isIn(primitive, {Family::SubGroup});
+}
+
+bool steersLanes(Primitive primitive) {
+  return isIn(primitive, {Family::Steering});
+}
+
+bool isTiedToLane(Primitive primitive) {
+  return isIn(primitive,
+              {Family::LaneQuery, Family::RegionEnd, Family::SubGroup, Family::Steering});
 }
 
 Primitive calledPrimitive(const Value* value) {
@@ -135,6 +179,18 @@ CallInst* createAppend(IRBuilderBase& builder, Value* address, Value* word) {
 
 CallInst* createMask(IRBuilderBase& builder, Value* predicate) {
   return createCall(builder, "__lw_mask", builder.getVoidTy(), predicate);
+}
+
+// LLVM's passes vectorise and scalarise only intrinsics of their own, and linking the built-ins
+// leaves no other llvm.pow. The fence keeps the optimiser from computing it to other bits.
+Value* createRootEstimate(IRBuilderBase& builder, Value* x) {
+  Value* exponent =
+      builder.CreateArithmeticFence(ConstantFP::get(x->getType(), -0.5), x->getType());
+  return builder.CreateBinaryIntrinsic(Intrinsic::pow, x, exponent);
+}
+
+bool isRootEstimate(const CallInst& call) {
+  return call.getIntrinsicID() == Intrinsic::pow && call.getType()->getScalarSizeInBits() <= 64;
 }
 
 SmallVector<CallInst*> callsTo(Function& function, Primitive primitive) {

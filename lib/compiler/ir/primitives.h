@@ -69,19 +69,16 @@ Primitive calledPrimitive(const llvm::Value* value);
 
 bool callsSharedFunction(const llvm::Value* value);
 
-inline bool takesDimension(Primitive primitive) {
-  return primitive >= Primitive::GlobalId && primitive <= Primitive::GlobalOffset;
-}
-inline bool isQuery(Primitive primitive) {
-  return primitive >= Primitive::GlobalId && primitive <= Primitive::Lane;
-}
+bool takesDimension(Primitive primitive);
+/// Whether it is a pure function of the work-item and the launch.
+bool isQuery(Primitive primitive);
 /// Whether other chunks of the group run before the call returns.
-inline bool endsRegion(Primitive primitive) {
-  return primitive == Primitive::Barrier || primitive == Primitive::Yield;
-}
-inline bool isSubGroupOperation(Primitive primitive) {
-  return primitive >= Primitive::SubGroupBarrier && primitive <= Primitive::Scan;
-}
+bool endsRegion(Primitive primitive);
+bool isSubGroupOperation(Primitive primitive);
+/// Whether only the vectoriser's own passes make it.
+bool steersLanes(Primitive primitive);
+/// Whether its meaning depends on the lane or the vector that the work-item is in.
+bool isTiedToLane(Primitive primitive);
 
 /// Gives a primitive's declaration the attributes that let the optimiser move it, or forbid that.
 void describePrimitive(llvm::Function& declaration);
@@ -98,6 +95,11 @@ llvm::CallInst* createFirstLane(llvm::IRBuilderBase& builder, llvm::Value* value
 llvm::CallInst* createActiveLanes(llvm::IRBuilderBase& builder);
 llvm::CallInst* createAppend(llvm::IRBuilderBase& builder, llvm::Value* address, llvm::Value* word);
 llvm::CallInst* createMask(llvm::IRBuilderBase& builder, llvm::Value* predicate);
+
+/// An estimate of 1 / sqrt(x), for lowerRootEstimates(). All passes can treat it as arithmetic.
+llvm::Value* createRootEstimate(llvm::IRBuilderBase& builder, llvm::Value* x);
+/// Assumes that the built-ins are linked.
+bool isRootEstimate(const llvm::CallInst& call);
 
 llvm::SmallVector<llvm::CallInst*> callsTo(llvm::Function& function, Primitive primitive);
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instruction.h>
+#include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
 
@@ -10,6 +11,10 @@ namespace lanewise::compiler {
 
 void Report::summary(const Twine& text) {
   summary_.push_back(text.str());
+}
+
+void Report::considered(const Twine& form, double cost, StringRef unit) {
+  considered_.push_back(formatv("considered {0}: {1:F1} {2}", form.str(), cost, unit));
 }
 
 void Report::remark(const Instruction& instruction, const Twine& text) {
@@ -29,7 +34,7 @@ std::string Report::transformations() const {
 
 std::string Report::text() const {
   std::string result;
-  for (const std::string& line : summary_)
+  for (const std::string& line : concat<const std::string>(summary_, considered_))
     result += "  " + line + "\n";
   for (const auto& [key, count] : remarks_) {
     const auto& [file, line, text] = key;

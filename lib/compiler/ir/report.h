@@ -18,6 +18,8 @@ class Report {
 public:
   /// Adds a line about the kernel as a whole.
   void summary(const llvm::Twine& text);
+  /// Adds a form that was weighed against others, with its estimated cost.
+  void considered(const llvm::Twine& form, double cost, llvm::StringRef unit);
   /// Adds a remark on the line of the user's source that `instruction` came from.
   void remark(const llvm::Instruction& instruction, const llvm::Twine& text);
 
@@ -28,11 +30,12 @@ public:
   std::string summary() const;
   /// The names, separated by spaces.
   std::string transformations() const;
-  /// The summary, then the remarks in source order, each with its count.
+  /// The summary, the forms considered, and then the remarks in source order, each with its count.
   std::string text() const;
 
 private:
   std::vector<std::string> summary_;
+  std::vector<std::string> considered_;
   std::set<std::string> transformations_;
   std::map<std::tuple<std::string, unsigned, std::string>, unsigned> remarks_;
 };

@@ -3,6 +3,7 @@
 #include "compiler/ir/kernel_state.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/matrix/operations.h"
+#include "compiler/target/target.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -204,7 +205,7 @@ Error exposeMatrices(Function& function, const Target& target) {
     if (holdsMatrix(variable->getAllocatedType()) && isa<Constant>(variable->getArraySize()))
       variable->moveBefore(entry, entry.begin());
   function.removeFnAttr(Attribute::OptimizeNone);
-  Optimizer optimizer(target);
+  Optimizer optimizer(target.machine());
   optimizer.run(function, "mem2reg");
   if (Error error = giveCopiesTypes(function))
     return error;

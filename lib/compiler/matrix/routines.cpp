@@ -134,8 +134,9 @@ class Multiplier {
 public:
   Multiplier(RoutineBuilder& builder, Function& routine, const Target& target, const TileShape& a,
              const TileShape& c, uint32_t flags)
-      : builder_(builder), routine_(routine), registers_(target.vectorRegisters()), a_(a), c_(c),
-        flags_(flags), lanes_(MinAlign(c.columns, target.vectorBits() / 8 / a.componentBytes())),
+      : builder_(builder), routine_(routine), registers_(target.abilities().vectorRegisters), a_(a),
+        c_(c), flags_(flags),
+        lanes_(MinAlign(c.columns, target.vectorBits() / 8 / a.componentBytes())),
         sumType_(FixedVectorType::get(a.component, lanes_)) {}
 
   void run() {

@@ -1,5 +1,6 @@
 #include "compiler/plan/choose_forms.h"
 
+#include "compiler/analysis/unbound_shapes.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
@@ -36,6 +37,10 @@ constexpr unsigned mostRows = 4;
 /// The rows of a kernel that transposes, and the instructions that each of them may have.
 constexpr unsigned transposedRows = 8;
 constexpr unsigned largestTransposed = 200;
+/// Programs that are written for x should stay with it unless another dimension is clearly better.
+constexpr double leadOverX = 1.5;
+/// Scalar code also waits on latency and mispredicts, so it has to be well ahead.
+constexpr double leadOverVectors = 1.6;
 
 /// Why the kernel must run one work-item at a time, if it must.
 const char* obstacle(const KernelState& state) {
@@ -51,8 +56,9 @@ const char* obstacle(const KernelState& state) {
 }
 
 /// The dimension along which accesses are cheapest, among those that can fill the lanes.
-unsigned chooseLaneDimension(Function& function, const abi::Specialization& specialization,
+unsigned chooseLaneDimension(const KernelState& state, const abi::Specialization& specialization,
                              unsigned lanes) {
+  Function& function = *state.function;
   unsigned best = 0;
   double bestCost = 0;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
@@ -61,10 +67,13 @@ unsigned chooseLaneDimension(Function& function, const abi::Specialization& spec
     if (dimension != 0 && (extent == 1 || (!mayFill && !readsId(function, dimension))))
       continue;
     const double filled = extent == 0 ? lanes : std::min(extent, lanes);
-    // Programs that are written for x should stay with it unless another is clearly better.
-    const double cost = costAlong(function, dimension, lanes) / filled * (dimension == 0 ? 1 : 1.5);
-    if (dimension == 0 || cost < bestCost)
-      std::tie(best, bestCost) = std::pair(dimension, cost);
+    const double cost = costAlong(state.target, function, dimension, lanes) / filled;
+    if (state.report)
+      state.report->considered(Twine("lanes along ") + Twine("xyz"[dimension]), cost,
+                               "vector instructions for each work-item");
+    const double biased = dimension == 0 ? cost : cost * leadOverX;
+    if (dimension == 0 || biased < bestCost)
+      std::tie(best, bestCost) = std::pair(dimension, biased);
   }
   return best;
 }
@@ -101,10 +110,19 @@ const char* scalarAdvantage(const KernelState& state, const abi::Specialization&
   if (const BasicBlock* loop = findRowLoop(*state.function, form.laneDimension, form.width);
       loop && vectorizesByItself(state, *loop))
     return "each work-item walks along a row of its own, so that loop is vectorised instead";
-  if (isGatherBound(*state.function, form.laneDimension, form.width,
-                    refills(state, specialization, form.laneDimension)))
-    return "its hottest code does little but gather and scatter";
-  return nullptr;
+  const std::optional<HotCosts> hot =
+      estimateHotCosts(state.target, *state.function, form.laneDimension, form.width,
+                       refills(state, specialization, form.laneDimension));
+  if (!hot)
+    return nullptr;
+  if (state.report) {
+    const char* unit = "scalar instructions in the hottest code";
+    state.report->considered("one work-item at a time", hot->scalar, unit);
+    state.report->considered(Twine(form.width) + " at a time", hot->vector, unit);
+  }
+  return hot->vector > leadOverVectors * hot->scalar
+             ? "its hottest code does little but gather and scatter"
+             : nullptr;
 }
 
 /// Enough work-items at once to hide latency, as far as their values fit in registers.
@@ -114,13 +132,13 @@ unsigned chooseItems(const KernelState& state, const Pressure& pressure, unsigne
   // Without a loop to carry values, spilling costs less than waiting on long chains would.
   double items = 4.5 * registerBits / std::max(pressure.typicalBits, 32U);
   // Code that holds many values has enough chains of its own.
-  items = std::min(items, 5 * state.target.vectorRegisters() * registerBits /
+  items = std::min(items, 5 * state.target.abilities().vectorRegisters * registerBits /
                               std::max(pressure.liveBits, 1U));
-  // This many lanes keep two arithmetic units busy while a loop's chain runs.
-  const double busy = 2.25 * registerBits * pressure.cyclesPerBit;
+  // This many lanes keep the arithmetic units busy while a loop's chain runs.
+  const double busy = state.target.costs().chainsPerCycle * registerBits * pressure.cyclesPerBit;
   if (pressure.carriedBits != 0) {
     const double allRegisters =
-        state.target.vectorRegisters() * registerBits / pressure.carriedBits;
+        state.target.abilities().vectorRegisters * registerBits / pressure.carriedBits;
     items = std::clamp(busy, allRegisters / 2, allRegisters);
   }
   items = std::min(items,
@@ -214,7 +232,8 @@ std::optional<Form> chooseFastForm(const KernelState& state,
   }
 
   fast.refills = refills(state, specialization, fast.laneDimension);
-  const Pressure pressure = estimatePressure(*state.function, fast.laneDimension, general.width);
+  const Pressure pressure =
+      estimatePressure(state.target, *state.function, fast.laneDimension, general.width);
   const unsigned items = chooseItems(state, pressure, general.width, fast.refills);
   unsigned widest = std::min(items, widestFor(pressure, general.width));
   // The last steps of a tree have few work-items, and run a whole chunk for them.
@@ -258,10 +277,10 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
   } else if (const char* reason = obstacle(state)) {
     return scalarForm(reason);
   } else {
-    general = {.width = state.target.vectorBits() / 32, .masked = true};
-    general.laneDimension =
-        forced.along != 0 ? forced.along - 1
-                          : chooseLaneDimension(*state.function, specialization, general.width);
+    general = {.width = state.target.wordsPerRegister(), .masked = true};
+    general.laneDimension = forced.along != 0
+                                ? forced.along - 1
+                                : chooseLaneDimension(state, specialization, general.width);
     if (const char* reason =
             forced == abi::ForcedForm() ? scalarAdvantage(state, specialization, general) : nullptr)
       return scalarForm(reason);
@@ -271,7 +290,8 @@ Forms chooseForms(const KernelState& state, const abi::Specialization& specializ
   if (!fast)
     return forms;
   if (fast->speculative && !general.linear) {
-    const Doubt doubt = estimateDoubt(*state.function, general.laneDimension, general.width);
+    const Doubt doubt =
+        estimateDoubt(state.target, *state.function, general.laneDimension, general.width);
     if (doubt == Doubt::OnlyGathers || forced.cascades) {
       forms.general = {.laneDimension = general.laneDimension};
       if (fast->width > general.width) {

@@ -1,9 +1,11 @@
 #include "compiler/plan/estimates.h"
 
+#include "compiler/analysis/access.h"
 #include "compiler/analysis/frequency.h"
+#include "compiler/analysis/unbound_shapes.h"
 #include "compiler/ir/primitives.h"
-#include "compiler/vectorize/lane_values.h"
-#include "compiler/vectorize/wideners.h"
+#include "compiler/ir/vectors.h"
+#include "compiler/target/target.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -15,14 +17,6 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-bool isIdOf(const Value* value, unsigned dimension) {
-  const Primitive primitive = calledPrimitive(value);
-  if (primitive != Primitive::GlobalId && primitive != Primitive::LocalId)
-    return false;
-  const auto* asked = dyn_cast<ConstantInt>(cast<CallInst>(value)->getArgOperand(0));
-  return asked ? asked->equalsInt(dimension) : dimension == 0;
-}
-
 bool isVector(const ShapeAnalysis& shapes, const Value* value) {
   return shapes.shapeOf(value).kind == Shape::Varying && value->getType()->isSized();
 }
@@ -33,19 +27,6 @@ unsigned bitsOf(const Instruction& instruction) {
                             32);
 }
 
-/// Whether `instruction` accesses memory at addresses that are neither equal nor neighbours.
-bool isScattered(const ShapeAnalysis& shapes, const Instruction& instruction) {
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
-    return !shapes.shapeOf(instruction.getOperand(0)).isUniform();
-  const Value* pointer = getLoadStorePointerOperand(&instruction);
-  if (!pointer)
-    return false;
-  const std::optional<int64_t> stride = shapes.shapeOf(pointer).stride;
-  const int64_t bytes =
-      instruction.getDataLayout().getTypeAllocSize(getLoadStoreType(&instruction));
-  return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
-}
-
 /// Whether `pointer` is an element of a table, at an index that neighbours load side by side.
 bool hasLoadedIndex(const ShapeAnalysis& shapes, const Value& pointer) {
   using namespace PatternMatch;
@@ -54,16 +35,32 @@ bool hasLoadedIndex(const ShapeAnalysis& shapes, const Value& pointer) {
   return element && element->getNumIndices() == 1 &&
          shapes.shapeOf(element->getPointerOperand()).isUniform() &&
          match(element->getOperand(1), m_ZExtOrSExtOrSelf(m_Instruction(index))) &&
-         isa<LoadInst>(index) && !isScattered(shapes, *index);
+         isa<LoadInst>(index) && !isSparse(shapes, *index);
 }
 
-/// Whether `pointer` is in constants that lookUpInRegisters() is likely to take.
-bool isInSmallTable(const Value& pointer, unsigned width) {
-  const auto* table = dyn_cast<GlobalVariable>(getUnderlyingObject(&pointer));
-  const auto* array =
-      table && table->isConstant() ? dyn_cast<ArrayType>(table->getValueType()) : nullptr;
-  return array &&
-         array->getNumElements() <= mostEntriesInRegisters(*array->getElementType(), width);
+/// The vector instructions that `access` takes.
+double priceOf(const Instruction& access, AccessKind kind, const ShapeAnalysis& shapes,
+               const Costs::Vector& costs) {
+  // Private arrays are not laid out yet, and so may look strided.
+  if (!isSparse(shapes, access))
+    return costs.access;
+  switch (kind) {
+  case AccessKind::Uniform:
+  case AccessKind::Contiguous:
+    return costs.access;
+  case AccessKind::Reversed:
+  case AccessKind::Butterfly:
+    return costs.access + costs.permute;
+  case AccessKind::Gapped:
+  case AccessKind::Table:
+    return 3 * (costs.access + costs.permute);
+  case AccessKind::UnknownStride:
+  case AccessKind::Strided:
+  case AccessKind::Scattered:
+  case AccessKind::Serial:
+    return costs.laneAccess * shapes.width();
+  }
+  llvm_unreachable("no such kind");
 }
 
 /// The bytes between neighbours' addresses if they are affine, and else 0. A stride that only shows
@@ -101,19 +98,20 @@ bool searches(const Loop& loop) {
   });
 }
 
-unsigned latencyOf(const Instruction& instruction) {
+unsigned latencyOf(const Instruction& instruction, const Costs::Latency& cycles) {
   if (instruction.isIntDivRem())
-    return isa<Constant>(instruction.getOperand(1)) ? 8 : 30;
+    return isa<Constant>(instruction.getOperand(1)) ? cycles.divisionByConstant : cycles.division;
   if (instruction.getOpcode() == Instruction::FDiv)
-    return 12;
-  return instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul
-             ? 4
-             : 1;
+    return cycles.realDivision;
+  if (instruction.getType()->isFPOrFPVectorTy())
+    return cycles.realArithmetic;
+  return instruction.getOpcode() == Instruction::Mul ? cycles.multiply : 1;
 }
 
 /// The longest chain of dependent instructions from a phi of the first block back to one, in
 /// cycles.
-unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis& shapes) {
+unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis& shapes,
+                          const Costs::Latency& cycles) {
   DenseMap<const Value*, unsigned> ready;
   for (const PHINode& phi : loop.front()->phis())
     if (isVector(shapes, &phi))
@@ -121,7 +119,7 @@ unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis&
   for (const BasicBlock* block : loop) {
     for (const Instruction& instruction : make_range(
              block == loop.front() ? block->getFirstNonPHIIt() : block->begin(), block->end())) {
-      const unsigned latency = latencyOf(instruction);
+      const unsigned latency = latencyOf(instruction, cycles);
       for (const Value* operand : instruction.operands())
         if (ready.contains(operand))
           ready[&instruction] =
@@ -146,7 +144,7 @@ bool chasesPointers(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& sha
         unsigned loads = 0;
         for (const Value* operand : instruction.operands())
           loads = std::max(loads, loadsBefore.lookup(operand));
-        loads += isa<LoadInst>(instruction) && isScattered(shapes, instruction);
+        loads += isa<LoadInst>(instruction) && isSparse(shapes, instruction);
         if (loads == longChain)
           return true;
         loadsBefore[&instruction] = loads;
@@ -154,32 +152,6 @@ bool chasesPointers(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& sha
     }
   }
   return false;
-}
-
-/// How much `value` grows in each iteration, if that is constant and nothing wraps.
-std::optional<int64_t> advanceOf(const Value* value, const Loop& loop) {
-  using namespace PatternMatch;
-  if (loop.isLoopInvariant(value))
-    return 0;
-  const auto& instruction = *cast<Instruction>(value);
-  if (const auto* phi = dyn_cast<PHINode>(value)) {
-    if (phi->getParent() != loop.getHeader())
-      return std::nullopt;
-    const Value* next = phi->getIncomingValueForBlock(loop.getLoopLatch());
-    const APInt* step = nullptr;
-    return match(next, m_CombineOr(m_Add(m_Specific(phi), m_APInt(step)),
-                                   m_PtrAdd(m_Specific(phi), m_APInt(step))))
-               ? step->trySExtValue()
-               : std::nullopt;
-  }
-  if (!isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) ||
-      count_if(instruction.operands(),
-               [&](const Value* operand) { return !loop.isLoopInvariant(operand); }) != 1)
-    return std::nullopt;
-  // Iterations take the place of lanes.
-  return transfer(instruction, 2,
-                  [&](const Value* operand) { return Shape::strided(advanceOf(operand, loop)); })
-      .shape.stride;
 }
 
 /// The blocks of the innermost loop with the most vector work, or all blocks.
@@ -206,8 +178,8 @@ SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
 bool isTransposed(const Instruction& access, const ShapeAnalysis& lanes,
                   const ShapeAnalysis& rows) {
   const Value* pointer = getLoadStorePointerOperand(&access);
-  return pointer && lanes.shapeOf(pointer).kind == Shape::Affine && isScattered(lanes, access) &&
-         !isScattered(rows, access) && rows.shapeOf(pointer).stride != 0;
+  return pointer && lanes.shapeOf(pointer).kind == Shape::Affine && isSparse(lanes, access) &&
+         !isSparse(rows, access) && rows.shapeOf(pointer).stride != 0;
 }
 
 /// The most bits that are live at once, if the blocks ran one after the other.
@@ -233,29 +205,14 @@ unsigned peakLiveBits(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& s
 
 } // namespace
 
-bool readsId(Function& function, unsigned dimension) {
-  return any_of(instructions(function),
-                [&](const Instruction& value) { return isIdOf(&value, dimension); });
-}
-
-ShapeAnalysis shapesAlong(Function& function, unsigned dimension, unsigned width) {
-  return {function, width, [dimension](const Value* value) -> std::optional<Shape> {
-            // Private arrays will have their lanes side by side, most likely as words.
-            if (isa<AllocaInst>(value))
-              return Shape::strided(4);
-            if (calledPrimitive(value) == Primitive::LocalLinearId)
-              return Shape::strided(dimension == 0 ? std::optional<int64_t>(1) : std::nullopt);
-            return isIdOf(value, dimension) ? std::optional(Shape::strided(1)) : std::nullopt;
-          }};
-}
-
-double costAlong(Function& function, unsigned dimension, unsigned width) {
+double costAlong(const Target& target, Function& function, unsigned dimension, unsigned width) {
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   double total = 0;
   for (const Instruction& instruction : instructions(function)) {
-    const double cost = isScattered(shapes, instruction)        ? 2.0 * width
-                        : isa<LoadInst, StoreInst>(instruction) ? 1
-                                                                : 0.25;
+    const Costs::Vector& costs = target.costs().vector;
+    const std::optional<Access> access = Access::of(instruction, shapes, target);
+    const double cost =
+        access ? priceOf(instruction, access->kind, shapes, costs) : costs.arithmetic;
     total += cost * estimatedFrequency(shapes.order().loops(), *instruction.getParent());
   }
   return total;
@@ -264,7 +221,7 @@ double costAlong(Function& function, unsigned dimension, unsigned width) {
 unsigned countScattered(Function& function, unsigned dimension, unsigned width) {
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   return count_if(instructions(function),
-                  [&](const Instruction& access) { return isScattered(shapes, access); });
+                  [&](const Instruction& access) { return isSparse(shapes, access); });
 }
 
 unsigned countEdgeTests(Function& function, unsigned dimension, unsigned width) {
@@ -272,13 +229,6 @@ unsigned countEdgeTests(Function& function, unsigned dimension, unsigned width) 
   return count_if(instructions(function), [&](const Instruction& test) {
     return isa<ICmpInst, MinMaxIntrinsic>(test) && shapes.guardOf(test) != Guard::None;
   });
-}
-
-bool walksAlongRow(const Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {
-  const Value* pointer = getLoadStorePointerOperand(&access);
-  return pointer && isScattered(shapes, access) &&
-         advanceOf(pointer, loop) == static_cast<int64_t>(access.getDataLayout().getTypeAllocSize(
-                                         getLoadStoreType(&access)));
 }
 
 BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) {
@@ -292,14 +242,14 @@ BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) 
              : nullptr;
 }
 
-bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool refills) {
-  constexpr double gatherCost = 5;
-  constexpr double mispredictionCost = 5;
+std::optional<HotCosts> estimateHotCosts(const Target& target, Function& function,
+                                         unsigned dimension, unsigned width, bool refills) {
+  const Costs::Item& costs = target.costs().item;
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
   const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
   if (chasesPointers(hot, shapes, loop != nullptr))
-    return false;
+    return std::nullopt;
   const double activeShare = !loop || !shapes.isDivergent(loop) || refills ? 1
                              : searches(*loop)                             ? 0.4
                                                                            : 0.6;
@@ -310,18 +260,18 @@ bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool 
     const bool isMasked = branchedOnData && !shapes.leaderOf(block)->isEntryBlock();
     branchedOnData |= branchesOnData(shapes, *block);
     if (loop && !loop->isLoopExiting(block) && branchesOnData(shapes, *block))
-      scalar += mispredictionCost;
+      scalar += costs.branch;
     for (const Instruction& instruction : *block) {
       // Without a loop or a mask, strided accesses mostly merge or transpose.
       const bool isDear = isMasked && strideOf(shapes, instruction) > 16;
-      const double stridedCost = isDear && isa<StoreInst>(instruction) ? gatherCost
-                                 : loop || isDear                      ? 2.5
+      const double stridedCost = isDear && isa<StoreInst>(instruction) ? costs.gathered
+                                 : loop || isDear                      ? costs.strided
                                                                        : 1;
       if (const auto* copy = dyn_cast<MemCpyInst>(&instruction);
           copy && copy->getDestAddressSpace() != PrivateSpace &&
           copy->getSourceAddressSpace() != PrivateSpace) {
         scalar += 2;
-        vector += 2 * gatherCost;
+        vector += 2 * costs.gathered;
       }
       const Value* pointer = getLoadStorePointerOperand(&instruction);
       // Without a loop, what doesn't vary is done once, or by the loop over work-items.
@@ -329,21 +279,19 @@ bool isGatherBound(Function& function, unsigned dimension, unsigned width, bool 
           (pointer ? shapes.shapeOf(pointer).isUniform() : !isVector(shapes, &instruction)))
         continue;
       scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
-      if (!pointer || !isScattered(shapes, instruction) || isInSmallTable(*pointer, width))
+      if (!pointer || !isSparse(shapes, instruction) ||
+          Access::of(instruction, shapes, target).value().kind == AccessKind::Table)
         vector += 1.0 / width;
       else
-        vector += isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? gatherCost
+        vector += isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? costs.gathered
                                                                                  : stridedCost;
     }
   }
-  // Scalar code also waits on latency and mispredicts, so it has to be well ahead.
-  return vector / activeShare > 1.6 * scalar;
+  return HotCosts{scalar, vector / activeShare};
 }
 
-Doubt estimateDoubt(Function& function, unsigned dimension, unsigned width) {
-  // In scalar instructions.
-  constexpr double accessCost = 10;
-  constexpr double divisionCost = 18;
+Doubt estimateDoubt(const Target& target, Function& function, unsigned dimension, unsigned width) {
+  const Costs::Item& costs = target.costs().item;
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   DenseSet<const Value*> doubtful;
   unsigned accesses = 0;
@@ -361,12 +309,12 @@ Doubt estimateDoubt(Function& function, unsigned dimension, unsigned width) {
       // A quotient and its remainder take one division.
       if (!shapes.shapeOf(&instruction).isUniform() &&
           !isa<GetElementPtrInst, CastInst>(instruction))
-        scalar += instruction.isIntDivRem() ? divisionCost / 2 : 1;
+        scalar += instruction.isIntDivRem() ? costs.division / 2 : 1;
     }
   }
-  return accesses == 0                                  ? Doubt::None
-         : isStraight && accesses * accessCost > scalar ? Doubt::OnlyGathers
-                                                        : Doubt::SomeGathers;
+  return accesses == 0                                        ? Doubt::None
+         : isStraight && accesses * costs.misguessed > scalar ? Doubt::OnlyGathers
+                                                              : Doubt::SomeGathers;
 }
 
 RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned rowDimension) {
@@ -391,7 +339,8 @@ RowGain estimateRowGain(Function& function, unsigned laneDimension, unsigned row
   return gain;
 }
 
-Pressure estimatePressure(Function& function, unsigned dimension, unsigned width) {
+Pressure estimatePressure(const Target& target, Function& function, unsigned dimension,
+                          unsigned width) {
   const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
   Pressure pressure;
   for (const Instruction& instruction : instructions(function))
@@ -415,12 +364,12 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
                       : 1;
       }
       const uint64_t stride = strideOf(shapes, instruction);
-      pressure.hasScatteredAccesses |= isScattered(shapes, instruction) &&
-                                       (stride == 0 ? !isa<LoadInst>(instruction) : stride > 8);
+      pressure.hasScatteredAccesses |=
+          isSparse(shapes, instruction) && (stride == 0 ? !isa<LoadInst>(instruction) : stride > 8);
       pressure.walksRows |= loop && stride >= 256 && walksAlongRow(instruction, *loop, shapes);
       if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
         pressure.updatesCounter |=
-            update->getPointerAddressSpace() != LocalSpace && !isScattered(shapes, *update);
+            update->getPointerAddressSpace() != LocalSpace && !isSparse(shapes, *update);
     }
   }
   // The masks of the way that runs, and of those that are still to.
@@ -432,7 +381,8 @@ Pressure estimatePressure(Function& function, unsigned dimension, unsigned width
   pressure.waitsForSlowestLane =
       loop && shapes.isDivergent(loop) &&
       none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
-  pressure.cyclesPerBit = 1.0 * recurrenceCycles(hot, shapes) / std::max<uint64_t>(totalBits, 1);
+  pressure.cyclesPerBit = 1.0 * recurrenceCycles(hot, shapes, target.costs().latency) /
+                          std::max<uint64_t>(totalBits, 1);
   pressure.liveBits = peakLiveBits(hot, shapes);
   pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
   return pressure;

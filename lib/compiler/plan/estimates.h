@@ -5,14 +5,11 @@
 
 namespace lanewise::compiler {
 
-/// Whether the kernel asks for a work-item's id in `dimension`.
-bool readsId(llvm::Function& function, unsigned dimension);
-
-/// The shapes that values would have with lanes along `dimension`.
-ShapeAnalysis shapesAlong(llvm::Function& function, unsigned dimension, unsigned width);
+class Target;
 
 /// The time that one vector takes with lanes along `dimension`, in instructions.
-double costAlong(llvm::Function& function, unsigned dimension, unsigned width);
+double costAlong(const Target& target, llvm::Function& function, unsigned dimension,
+                 unsigned width);
 
 /// The accesses that would go lane by lane.
 unsigned countScattered(llvm::Function& function, unsigned dimension, unsigned width);
@@ -20,21 +17,25 @@ unsigned countScattered(llvm::Function& function, unsigned dimension, unsigned w
 /// The comparisons and clamps that set the edges of a range apart from its inside.
 unsigned countEdgeTests(llvm::Function& function, unsigned dimension, unsigned width);
 
-/// Whether `access` takes the next element in each iteration, far from other work-items' elements.
-bool walksAlongRow(const llvm::Instruction& access, const llvm::Loop& loop,
-                   const ShapeAnalysis& shapes);
-
 /// The header of the hottest loop, if each work-item walks along a row of its own there.
 llvm::BasicBlock* findRowLoop(llvm::Function& function, unsigned dimension, unsigned width);
 
-/// Whether the hottest code is little but gathers and scatters, which scalar code does faster.
-bool isGatherBound(llvm::Function& function, unsigned dimension, unsigned width, bool refills);
+/// What one work-item spends in the hottest code, in scalar instructions.
+struct HotCosts {
+  double scalar;
+  double vector;
+};
+
+/// Nothing if that code waits for memory, which only lanes can hide.
+std::optional<HotCosts> estimateHotCosts(const Target& target, llvm::Function& function,
+                                         unsigned dimension, unsigned width, bool refills);
 
 /// What vector code comes to in a launch that divides, shifts or masks the ids by so small a number
 /// that neighbours' addresses are not in order.
 enum class Doubt { None, SomeGathers, OnlyGathers };
 
-Doubt estimateDoubt(llvm::Function& function, unsigned dimension, unsigned width);
+Doubt estimateDoubt(const Target& target, llvm::Function& function, unsigned dimension,
+                    unsigned width);
 
 /// What running several rows along `rowDimension` at once would do.
 enum class RowGain { Impossible, IndependentWork, SharedLoads, Transposition };
@@ -64,6 +65,7 @@ struct Pressure {
   bool waitsForSlowestLane = false;
 };
 
-Pressure estimatePressure(llvm::Function& function, unsigned dimension, unsigned width);
+Pressure estimatePressure(const Target& target, llvm::Function& function, unsigned dimension,
+                          unsigned width);
 
 } // namespace lanewise::compiler

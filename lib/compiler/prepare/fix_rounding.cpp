@@ -18,7 +18,7 @@ namespace {
 
 bool canFuse(const Instruction& instruction, const Target& target) {
   const Type* element = instruction.getType()->getScalarType();
-  return target.hasFusedMultiplyAdd() && (element->isFloatTy() || element->isDoubleTy());
+  return target.abilities().fusesMultiplyAdd && (element->isFloatTy() || element->isDoubleTy());
 }
 
 void contract(BinaryOperator& sum) {

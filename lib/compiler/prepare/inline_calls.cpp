@@ -137,7 +137,7 @@ void inlineCalls(KernelState& state) {
     if (state.optimize && !instructionsOf<AllocaInst>(*function).empty())
       state.optimizer.run(*function, "sroa");
     const bool pure = isPure(*function);
-    if (elementwise.isValid())
+    if (elementwise)
       setMark(*function, FunctionMark::Elementwise, element);
     else if (!staysOutOfLine(*function, pure, rare, copies.lookup(function)))
       continue;
@@ -148,7 +148,7 @@ void inlineCalls(KernelState& state) {
       function->setDoesNotAccessMemory();
       function->setWillReturn();
     }
-    if (!elementwise.isValid())
+    if (!elementwise)
       passTrapsToCallers(*function);
   }
 }

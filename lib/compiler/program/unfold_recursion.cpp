@@ -7,6 +7,7 @@
 #include "compiler/ir/kernel_state.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/program/passes.h"
+#include "compiler/target/target.h"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -22,7 +23,7 @@ constexpr uint64_t copyBudget = 100'000;
 
 class Unfolder {
 public:
-  explicit Unfolder(const Target& target) : optimizer_(target) {}
+  explicit Unfolder(const Target& target) : optimizer_(target.machine()) {}
 
   void run(Module& module) {
     // A loop in place of one of several calls would hide the constants from the others.

@@ -9,9 +9,6 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-/// Shuffles are cheap within blocks of this size and dear across them.
-constexpr unsigned blockBits = 128;
-
 /// Alternates runs of `run` elements from the low or high half of each block of `a` and `b`.
 Value* unpack(IRBuilderBase& builder, Value* a, Value* b, unsigned side, unsigned run, bool high) {
   const unsigned count = elementCount(a->getType());
@@ -51,6 +48,7 @@ Geometry geometryOf(const Target& target, unsigned width, const Type* type, unsi
   const unsigned bits = type->isPtrOrPtrVectorTy() ? 64 : type->getScalarSizeInBits();
   const unsigned perRegister = std::min<unsigned>(
       width, target.vectorBits() / std::clamp<unsigned>(PowerOf2Ceil(bits), 8, 64));
+  const unsigned blockBits = target.abilities().blockBits;
   const unsigned side = blockBits / std::min(bits, blockBits);
   const bool applies = (bits == 32 || bits == 64) && count % side == 0 && perRegister >= side;
   return {perRegister, applies ? side : 0};
@@ -118,13 +116,12 @@ Value* joinElements(IRBuilderBase& builder, const Target& target, ArrayRef<Value
 }
 
 unsigned elementsPerStretch(const Target& target, uint64_t elementBytes) {
-  // The rows of sixteen lanes may evict each other from one cache set, so they take more at a time.
-  const unsigned words = target.vectorBits() == 512 ? 8 : 4;
+  const unsigned words = target.abilities().stretchWords;
   return std::min<uint64_t>(4 * words / elementBytes, words);
 }
 
 Value* pickWords(IRBuilderBase& builder, const Target& target, Value* words, Value* indices) {
-  const unsigned count = std::min(elementCount(indices->getType()), target.vectorBits() / 32);
+  const unsigned count = std::min(elementCount(indices->getType()), target.wordsPerRegister());
   return mapSlices(builder, indices, count, [&](ArrayRef<Value*> own) {
     auto pickFrom = [&](unsigned first) {
       return target.permuteWords(builder, slice(builder, words, first, count), own[0]);

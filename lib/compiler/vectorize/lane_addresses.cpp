@@ -5,28 +5,10 @@
 #include "compiler/target/transpose.h"
 #include "compiler/vectorize/wideners.h"
 
-#include <llvm/IR/Operator.h>
-#include <llvm/IR/PatternMatch.h>
-
 using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
-
-/// The two sides of an index `ids ^ flips`.
-std::optional<std::pair<Value*, Value*>> splitButterfly(const ShapeAnalysis& shapes, Value* index) {
-  using namespace PatternMatch;
-  Value* ids = nullptr;
-  Value* flips = nullptr;
-  if (!match(index, m_Xor(m_Value(ids), m_Value(flips))))
-    return std::nullopt;
-  if (shapes.shapeOf(ids).isUniform())
-    std::swap(ids, flips);
-  const Shape shape = shapes.shapeOf(ids);
-  if (!shapes.shapeOf(flips).isUniform() || shape.kind != Shape::Affine || shape.stride != 1)
-    return std::nullopt;
-  return std::pair(ids, flips);
-}
 
 /// Whether memory still holds what `load` read, at the builder's position.
 bool isFresh(const LoadInst& load, const IRBuilderBase& builder) {
@@ -64,70 +46,27 @@ SmallVector<Value*> takeApart(LaneValues& lanes, Value* vector) {
 
 } // namespace
 
-std::optional<IndexedAddress> IndexedAddress::of(const LaneValues& lanes, Value* pointer) {
-  const DataLayout& dataLayout = lanes.builder.GetInsertBlock()->getDataLayout();
-  SmallMapVector<Value*, APInt, 4> terms;
-  APInt constant(64, 0);
-  Value* root = pointer;
-  while (!lanes.shapes.shapeOf(root).isUniform()) {
-    auto* step = dyn_cast<GEPOperator>(root);
-    if (!step || !step->collectOffset(dataLayout, 64, terms, constant))
-      return std::nullopt;
-    root = step->getPointerOperand();
-  }
-  auto differs = [&](const auto& term) { return !lanes.shapes.shapeOf(term.first).isUniform(); };
-  if (count_if(terms, differs) != 1)
-    return std::nullopt;
-  auto [index, scale] = *find_if(terms, differs);
-  if (!scale.isStrictlyPositive() || scale.getActiveBits() > 32)
-    return std::nullopt;
-
-  terms.erase(index);
-  bool isSigned = !isa<ZExtInst>(index);
-  const bool isNatural = isSigned || cast<ZExtInst>(index)->hasNonNeg();
-  if (isa<SExtInst, ZExtInst>(index))
-    index = cast<Instruction>(index)->getOperand(0);
-  // Accesses to one column of several rows can then share the work of taking the index apart.
-  using namespace PatternMatch;
-  for (Value *own = nullptr, *shared = nullptr;
-       isNatural && match(index, m_NSWAddLike(m_Value(own), m_Value(shared)));) {
-    if (lanes.shapes.shapeOf(own).isUniform())
-      std::swap(own, shared);
-    if (!lanes.shapes.shapeOf(shared).isUniform())
-      break;
-    terms.try_emplace(shared, 64, 0).first->second += scale;
-    std::tie(index, isSigned) = std::pair(own, true);
-  }
-  return IndexedAddress{index, scale.getZExtValue(), isSigned, root, constant, terms.takeVector()};
-}
-
-Value* IndexedAddress::base(LaneValues& lanes) const {
+Value* emitBase(LaneValues& lanes, const IndexedAddress& address) {
   IRBuilderBase& builder = lanes.builder;
-  Value* result = builder.CreatePtrAdd(lanes.baseOf(root), builder.getInt(offset));
-  for (const auto& [term, factor] : uniformTerms)
+  Value* result = builder.CreatePtrAdd(lanes.baseOf(address.root), builder.getInt(address.offset));
+  for (const auto& [term, factor] : address.uniformTerms)
     result = builder.CreatePtrAdd(
         result, builder.CreateMul(builder.CreateSExt(lanes.baseOf(term), builder.getInt64Ty()),
                                   builder.getInt(factor)));
   return result;
 }
 
-Value* IndexedAddress::at(IRBuilderBase& builder, Value* base, Value* indices) const {
-  return builder.CreateGEP(
-      ArrayType::get(builder.getInt8Ty(), scale), base,
-      builder.CreateIntCast(indices, indices->getType()->getWithNewBitWidth(64), isSigned));
-}
-
 Value* addressVector(LaneValues& lanes, Value* pointer) {
-  const auto address = IndexedAddress::of(lanes, pointer);
+  const auto address = IndexedAddress::of(lanes.shapes, pointer);
   if (!address)
     return recomputeVector(lanes, pointer);
-  Value* base = address->base(lanes);
+  Value* base = emitBase(lanes, *address);
   return address->at(lanes.builder, base, recomputeVector(lanes, address->index));
 }
 
 SmallVector<Value*> laneAddresses(LaneValues& lanes, Value* pointer, bool redirect) {
   IRBuilderBase& builder = lanes.builder;
-  const auto address = IndexedAddress::of(lanes, pointer);
+  const auto address = IndexedAddress::of(lanes.shapes, pointer);
   Value* vector = recomputeVector(lanes, address ? address->index : pointer);
   if (address && vector->getType()->isIntOrIntVectorTy(64) && fitsInInt(address->index))
     vector = builder.CreateTrunc(vector, vector->getType()->getWithNewBitWidth(32));
@@ -137,7 +76,7 @@ SmallVector<Value*> laneAddresses(LaneValues& lanes, Value* pointer, bool redire
   }
   SmallVector<Value*> elements = takeApart(lanes, vector);
   if (address)
-    transform(elements, elements.begin(), [&, base = address->base(lanes)](Value* index) {
+    transform(elements, elements.begin(), [&, base = emitBase(lanes, *address)](Value* index) {
       return address->at(builder, base, index);
     });
   return elements;
@@ -149,8 +88,8 @@ Value* Butterfly::permute(LaneValues& lanes, Value* vector) const {
   IRBuilderBase& builder = lanes.builder;
   Type* type = vector->getType();
   unsigned bit = 1;
-  if (const unsigned bits = type->getScalarSizeInBits(), count = lanes.target.vectorBits() / 32;
-      (bits == 1 || bits == 32) && count > 4 && lanes.width >= count) {
+  if (const unsigned bits = type->getScalarSizeInBits(), count = lanes.target.wordsPerRegister();
+      (bits == 1 || bits == 32) && lanes.target.abilities().permutesWords && lanes.width >= count) {
     Type* words = type->getWithNewType(builder.getInt32Ty());
     vector = bits == 1 ? builder.CreateSExt(vector, words) : builder.CreateBitCast(vector, words);
     Value* partners = builder.CreateXor(
@@ -171,21 +110,16 @@ Value* Butterfly::permute(LaneValues& lanes, Value* vector) const {
   return vector;
 }
 
-bool isButterfly(const LaneValues& lanes, Value* pointer, uint64_t elementBytes) {
-  const auto address = IndexedAddress::of(lanes, pointer);
-  return address && address->scale == elementBytes && splitButterfly(lanes.shapes, address->index);
-}
-
 Butterfly emitButterfly(LaneValues& lanes, Value* pointer) {
-  const IndexedAddress address = IndexedAddress::of(lanes, pointer).value();
-  const auto [ids, flips] = splitButterfly(lanes.shapes, address.index).value();
+  const IndexedAddress address = IndexedAddress::of(lanes.shapes, pointer).value();
+  const auto [ids, flips] = address.butterfly(lanes.shapes).value();
   IRBuilderBase& builder = lanes.builder;
   const uint64_t low = lanes.width - 1;
   Value* first = builder.CreateXor(lanes.baseOf(ids), lanes.baseOf(flips));
   Value* lowest = builder.CreateXor(first, builder.CreateAnd(first, low));
   Value* isAligned = builder.CreateIsNull(builder.CreateAnd(lanes.baseOf(ids), low));
   return {both(builder, lanes.guardOf(ids), isAligned),
-          address.at(builder, address.base(lanes), lowest), lanes.baseOf(flips)};
+          address.at(builder, emitBase(lanes, address), lowest), lanes.baseOf(flips)};
 }
 
 } // namespace lanewise::compiler

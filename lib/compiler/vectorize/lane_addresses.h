@@ -1,31 +1,15 @@
 // The addresses of an access whose lanes are not at a fixed distance from each other.
 #pragma once
 
+#include "compiler/analysis/indexed_address.h"
 #include "compiler/vectorize/lane_values.h"
-
-#include <optional>
 
 namespace lanewise::compiler {
 
 // All of these take a pointer of the scalar function, and emit at the builder's position.
 
-/// An address as a scalar plus an index times a scale, which the CPU adds up itself.
-struct IndexedAddress {
-  /// Emits nothing.
-  static std::optional<IndexedAddress> of(const LaneValues& lanes, llvm::Value* pointer);
-
-  llvm::Value* base(LaneValues& lanes) const;
-  /// `indices` is one index or a vector of them.
-  llvm::Value* at(llvm::IRBuilderBase& builder, llvm::Value* base, llvm::Value* indices) const;
-
-  // The values are those of the scalar function.
-  llvm::Value* index;
-  uint64_t scale;
-  bool isSigned;
-  llvm::Value* root;
-  llvm::APInt offset;
-  llvm::SmallVector<std::pair<llvm::Value*, llvm::APInt>, 4> uniformTerms;
-};
+/// The part of `address` that all lanes share.
+llvm::Value* emitBase(LaneValues& lanes, const IndexedAddress& address);
 
 llvm::Value* addressVector(LaneValues& lanes, llvm::Value* pointer);
 
@@ -44,7 +28,7 @@ struct Butterfly {
   llvm::Value* permute(LaneValues& lanes, llvm::Value* vector) const;
 };
 
-bool isButterfly(const LaneValues& lanes, llvm::Value* pointer, uint64_t elementBytes);
+/// For an access of the kind Butterfly.
 Butterfly emitButterfly(LaneValues& lanes, llvm::Value* pointer);
 
 } // namespace lanewise::compiler

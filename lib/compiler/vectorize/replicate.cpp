@@ -37,13 +37,13 @@ std::function<Value*(Value*)> laneGetter(LaneValues& lanes, Value* value, bool t
   if (lanes.shapes.shapeOf(value).isExact())
     return [&lanes, value](Value* lane) { return lanes.affineLane(value, lane); };
   const auto address =
-      value->getType()->isPointerTy() ? IndexedAddress::of(lanes, value) : std::nullopt;
+      value->getType()->isPointerTy() ? IndexedAddress::of(lanes.shapes, value) : std::nullopt;
   if (address && takesAll)
     return [addresses = laneAddresses(lanes, value)](Value* lane) {
       return addresses[cast<ConstantInt>(lane)->getZExtValue()];
     };
   if (address)
-    return [&lanes, address = *address, base = address->base(lanes),
+    return [&lanes, address = *address, base = emitBase(lanes, *address),
             indices = recomputeVector(lanes, address->index)](Value* lane) {
       return address.at(lanes.builder, base, lanes.builder.CreateExtractElement(indices, lane));
     };

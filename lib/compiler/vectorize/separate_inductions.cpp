@@ -3,7 +3,7 @@
 // Assumes structured control flow. Leaves no such phi whose start or step is guessed, since a guess
 // can't go round a loop, and none that is a vector of pointers, which is dear to step and to gather
 // from.
-#include "compiler/plan/estimates.h"
+#include "compiler/analysis/unbound_shapes.h"
 #include "compiler/vectorize/passes.h"
 
 #include <llvm/Analysis/Utils/Local.h>

@@ -7,10 +7,10 @@
 // the same test, except in a vector that is not full.
 #include "compiler/vectorize/stragglers.h"
 
+#include "compiler/analysis/unbound_shapes.h"
 #include "compiler/ir/chunk.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
-#include "compiler/plan/estimates.h"
 #include "compiler/vectorize/passes.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -99,7 +99,7 @@ Entrance entranceOf(const Loop& loop, const BlockOrder& order) {
 bool canChangeLanes(Function& function) {
   return none_of(instructions(function), [](const Instruction& value) {
     const Primitive primitive = calledPrimitive(&value);
-    return isa<AllocaInst>(value) || primitive >= Primitive::IsPrivate ||
+    return isa<AllocaInst>(value) || isTiedToLane(primitive) ||
            (takesDimension(primitive) && !isa<Constant>(value.getOperand(0)));
   });
 }

@@ -3,12 +3,12 @@
 //
 // The accesses of consecutive iterations then lie side by side for merge-accesses. The order of the
 // arithmetic doesn't change. Assumes structured control flow, and keeps it.
+#include "compiler/analysis/access.h"
 #include "compiler/analysis/effects.h"
 #include "compiler/analysis/shape_analysis.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/structure_control_flow.h"
-#include "compiler/plan/estimates.h"
 #include "compiler/target/transpose.h"
 #include "compiler/vectorize/passes.h"
 

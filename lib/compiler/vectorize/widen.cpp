@@ -77,7 +77,7 @@ private:
       widenAppend(lanes_, cast<CallInst>(instruction));
       return {};
     }
-    if (primitive >= Primitive::Any)
+    if (steersLanes(primitive))
       return {.base = emitOwnPrimitive(primitive, instruction.getOperand(0))};
     if (auto* call = dyn_cast<IntrinsicInst>(&instruction);
         call && call->getIntrinsicID() == Intrinsic::prefetch) {
@@ -201,7 +201,7 @@ private:
   /// The words of a work-item lie side by side within one register.
   Value* permute(CallInst& call) {
     const unsigned count = elementCount(call.getType());
-    const unsigned perRegister = lanes_.target.vectorBits() / 32;
+    const unsigned perRegister = lanes_.target.wordsPerRegister();
     const std::array operands{lanes_.vectorOf(call.getArgOperand(0)),
                               lanes_.vectorOf(call.getArgOperand(1))};
     Value* starts = builder_.CreateAnd(

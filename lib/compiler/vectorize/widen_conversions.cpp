@@ -1,7 +1,7 @@
 // Emits the vector form of a cast.
 //
-// Before AVX-512, the only vector conversions between integers and reals are those of signed 32-bit
-// integers. The back end would do the others lane by lane.
+// Some CPUs convert only signed 32-bit integers to reals and back. The back end would do the others
+// lane by lane.
 #include "compiler/analysis/value_range.h"
 #include "compiler/ir/bfloat_casts.h"
 #include "compiler/target/target.h"
@@ -31,7 +31,7 @@ Value* integerToReal(LaneValues& lanes, CastInst& cast, Value* source, Type* typ
   if (cast.getSrcTy()->isIntegerTy() && bits >= 32 && fitsInInt(cast.getOperand(0)))
     return builder.CreateSIToFP(
         builder.CreateTrunc(source, source->getType()->getWithNewBitWidth(32)), type);
-  if (bits != 64 || lanes.target.hasMaskRegisters() || type->getScalarSizeInBits() < 32)
+  if (bits != 64 || lanes.target.abilities().convertsLongs || type->getScalarSizeInBits() < 32)
     return isSigned ? builder.CreateSIToFP(source, type) : builder.CreateUIToFP(source, type);
   if (type->getScalarType()->isFloatTy())
     source = fitInDouble(builder, source, isSigned);
@@ -58,7 +58,7 @@ Value* widenCast(LaneValues& lanes, CastInst& cast, Value* source) {
   if (isa<SIToFPInst, UIToFPInst>(cast))
     return integerToReal(lanes, cast, source, type);
   if (isa<FPToSIInst, FPToUIInst>(cast) && type->isIntOrIntVectorTy(64) &&
-      cast.getSrcTy()->getScalarSizeInBits() >= 32 && !lanes.target.hasMaskRegisters() &&
+      cast.getSrcTy()->getScalarSizeInBits() >= 32 && !lanes.target.abilities().convertsLongs &&
       !lanes.compact)
     return realToLong(lanes, cast, source, type);
   return lanes.builder.CreateCast(cast.getOpcode(), source, type);

@@ -1,6 +1,6 @@
-// Emits loads and stores in the cheapest way that their address's shape allows: as one scalar, as
-// whole vectors, in order or not, as a vector with gaps, lane by lane, or as a gather or scatter.
-// An inactive lane never touches memory that anyone else can see.
+// Emits each load and store as its AccessKind says. An inactive lane never touches memory that
+// anyone else can see.
+#include "compiler/analysis/access.h"
 #include "compiler/ir/chunk.h"
 #include "compiler/ir/marks.h"
 #include "compiler/ir/primitives.h"
@@ -23,46 +23,34 @@ public:
         pointer_(getLoadStorePointerOperand(&access)), shape_(lanes.shapes.shapeOf(pointer_)),
         type_(getLoadStoreType(&access)), count_(elementCount(type_)),
         elementBytes_(access.getDataLayout().getTypeStoreSize(type_->getScalarType())),
-        alignment_(commonAlignment(getLoadStoreAlignment(&access), elementBytes_)) {}
+        alignment_(commonAlignment(getLoadStoreAlignment(&access), elementBytes_)),
+        kinds_(Access::of(access, lanes.shapes, lanes.target).value()) {}
 
   Value* load() {
-    if (!hasVectorForm())
-      return runLaneByLane();
-    if (shape_.kind != Shape::Affine)
-      return gather();
-    return lanes_.choose(
-        lanes_.guardOf(pointer_), [&] { return loadAffine(); }, [&] { return gather(); });
+    return emit([&](AccessKind kind) { return loadAs(kind); });
   }
 
   void store(Value* value) {
-    if (!hasVectorForm()) {
-      runLaneByLane();
-      return;
-    }
-    if (shape_.kind != Shape::Affine)
-      return scatter(value);
-    lanes_.choose(
-        lanes_.guardOf(pointer_), [&] { return storeAffine(value), nullptr; },
-        [&] { return scatter(value), nullptr; });
+    emit([&](AccessKind kind) { return storeAs(kind, value), nullptr; });
   }
 
   /// Whether this store and `other` write a work-item's own element and its partner's, under a
   /// mask.
   bool exchangesWith(const AccessWidener& other) const {
     auto isOwnAndPartners = [&](const AccessWidener& own, const AccessWidener& partner) {
-      return own.shape_.stride == elementBytes_ &&
-             isButterfly(lanes_, partner.pointer_, elementBytes_) &&
-             !isButterfly(lanes_, own.pointer_, elementBytes_);
+      return own.kinds_.kind == AccessKind::Contiguous && !own.isButterfly() &&
+             partner.isButterfly();
     };
-    return lanes_.mask && isPlainScalar() && other.isPlainScalar() && hasMaskedAccess() &&
-           type_ == other.type_ && pointer_->getType() == other.pointer_->getType() &&
+    return lanes_.mask && !access_.isVolatile() && !other.access_.isVolatile() &&
+           hasMaskedAccess() && type_ == other.type_ &&
+           pointer_->getType() == other.pointer_->getType() &&
            (isOwnAndPartners(*this, other) || isOwnAndPartners(other, *this));
   }
 
   /// Does this store and then `next`. Partners in one vector fill each other's gaps, so that one
   /// store does for both, often without a mask.
   void exchange(AccessWidener& next) {
-    const bool isOwn = !isButterfly(lanes_, pointer_, elementBytes_);
+    const bool isOwn = !isButterfly();
     Value* own = isOwn ? pointer_ : next.pointer_;
     const Butterfly pairs = emitButterfly(lanes_, isOwn ? next.pointer_ : pointer_);
     Value* meets = builder_.CreateICmpEQ(pairs.run, lanes_.baseOf(own));
@@ -82,10 +70,73 @@ public:
   }
 
 private:
-  bool hasVectorForm() const {
-    return !access_.isAtomic() && !type_->isAggregateType() && isPowerOf2_64(elementBytes_) &&
-           elementBytes_ <= 8 &&
-           access_.getDataLayout().typeSizeEqualsStoreSize(type_->getScalarType());
+  /// Emits the access's kind, and another behind a test of its guesses.
+  Value* emit(function_ref<Value*(AccessKind)> as) {
+    if (kinds_.kind == kinds_.otherwise)
+      return as(kinds_.kind);
+    return lanes_.choose(
+        lanes_.guardOf(pointer_), [&] { return as(kinds_.kind); },
+        [&] { return as(kinds_.otherwise); });
+  }
+
+  Value* loadAs(AccessKind kind) {
+    switch (kind) {
+    case AccessKind::Uniform:
+      return lanes_.broadcast(loadScalar(lanes_.baseOf(pointer_)));
+    case AccessKind::Contiguous:
+      return loadRun(lanes_.baseOf(pointer_), std::identity());
+    case AccessKind::Reversed:
+      return loadRun(lanes_.affineLane(pointer_, lane(lanes_.width - 1)),
+                     [&](Value* vector) { return reversed(vector); });
+    case AccessKind::Gapped:
+      return lanes_.mask ? loadAs(kinds_.otherwise) : loadWithGaps();
+    case AccessKind::UnknownStride:
+      return lanes_.choose(
+          isContiguous(), [&] { return loadAs(AccessKind::Contiguous); },
+          [&] { return loadStrided(); });
+    case AccessKind::Strided:
+      return loadStrided();
+    case AccessKind::Butterfly:
+      return isButterfly() ? loadButterfly() : gather();
+    case AccessKind::Table:
+      return lookUpInRegisters(lanes_, cast<LoadInst>(access_));
+    case AccessKind::Scattered:
+      return gather();
+    case AccessKind::Serial:
+      return runLaneByLane();
+    }
+    llvm_unreachable("no such kind");
+  }
+
+  void storeAs(AccessKind kind, Value* value) {
+    switch (kind) {
+    case AccessKind::Uniform:
+      return storeScalar(lanes_.laneOf(value, lastActiveLane()), lanes_.baseOf(pointer_));
+    case AccessKind::Contiguous:
+      return storeRun(lanes_.vectorOf(value), lanes_.baseOf(pointer_), mask());
+    case AccessKind::Reversed:
+      return storeRun(reversed(lanes_.vectorOf(value)),
+                      lanes_.affineLane(pointer_, lane(lanes_.width - 1)), reversed(mask()));
+    case AccessKind::UnknownStride:
+      lanes_.choose(
+          isContiguous(), [&] { return storeAs(AccessKind::Contiguous, value), nullptr; },
+          [&] { return storeStrided(value); });
+      return;
+    case AccessKind::Strided:
+      storeStrided(value);
+      return;
+    case AccessKind::Butterfly:
+      return isButterfly() ? storeButterfly(value) : scatter(value);
+    case AccessKind::Scattered:
+      return scatter(value);
+    case AccessKind::Serial:
+      runLaneByLane();
+      return;
+    case AccessKind::Gapped:
+    case AccessKind::Table:
+      break;
+    }
+    llvm_unreachable("only loads are of this kind");
   }
 
   Value* runLaneByLane() {
@@ -124,11 +175,8 @@ private:
     return builder_.CreateShuffleVector(vector, indices);
   }
 
-  /// Strides that only show at run time are often those of neighbours.
   Value* isContiguous() {
-    return shape_.stride || count_ == 1
-               ? builder_.CreateICmpEQ(lanes_.strideOf(pointer_), builder_.getInt64(laneBytes()))
-               : builder_.getFalse();
+    return builder_.CreateICmpEQ(lanes_.strideOf(pointer_), builder_.getInt64(laneBytes()));
   }
 
   Value* loadScalar(Value* address) {
@@ -142,17 +190,6 @@ private:
       return whole();
     return lanes_.choose(lanes_.all(lanes_.mask), whole,
                          [&] { return replicate(lanes_, access_); });
-  }
-
-  Value* loadAffine() {
-    if (shape_.stride == 0)
-      return lanes_.broadcast(loadScalar(lanes_.baseOf(pointer_)));
-    if (shape_.stride == -laneBytes())
-      return loadRun(lanes_.affineLane(pointer_, lane(lanes_.width - 1)),
-                     [&](Value* vector) { return reversed(vector); });
-    return lanes_.choose(
-        isContiguous(), [&] { return loadRun(lanes_.baseOf(pointer_), std::identity()); },
-        [&] { return loadStrided(); });
   }
 
   /// `inLaneOrder` is a permutation that is its own inverse.
@@ -192,20 +229,16 @@ private:
   }
 
   Value* loadStrided() {
-    const int64_t stride = shape_.stride.value_or(0);
-    const int64_t step = stride / elementBytes_;
-    const bool hasSmallGaps = stride % elementBytes_ == 0 && step > count_ && step <= 4;
-    if (!hasSmallGaps && keepsStride())
+    if (keepsStride())
       return accessStrided(nullptr);
-    if (!hasSmallGaps)
-      remark("strided load", "neighbouring work-items read addresses far apart");
-    if (lanes_.mask)
-      return gather();
-    if (!hasSmallGaps)
-      return loadLanes(affineAddresses());
+    remark("strided load", "neighbouring work-items read addresses far apart");
+    return lanes_.mask ? loadAs(kinds_.otherwise) : loadLanes(affineAddresses());
+  }
 
-    // The gaps lie between addresses that lanes read. The two halves overlap, to end at the last
-    // one.
+  /// The gaps lie between addresses that lanes read. The two halves overlap, to end at the last
+  /// one.
+  Value* loadWithGaps() {
+    const int64_t step = shape_.stride.value() / elementBytes_;
     const unsigned half = step * lanes_.width / 2;
     const unsigned overlap = step - count_;
     Value* low = builder_.CreateAlignedLoad(vectorType(half), lanes_.baseOf(pointer_), alignment_);
@@ -236,35 +269,24 @@ private:
     return result;
   }
 
-  bool isPlainScalar() const {
-    return hasVectorForm() && count_ == 1 && !access_.isVolatile() && !lanes_.compact;
-  }
-
-  std::optional<Butterfly> butterfly() {
-    if (!isPlainScalar() || !isButterfly(lanes_, pointer_, elementBytes_))
-      return std::nullopt;
-    return emitButterfly(lanes_, pointer_);
-  }
+  /// Compact code has no room for a second way.
+  bool isButterfly() const { return kinds_.otherwise == AccessKind::Butterfly && !lanes_.compact; }
 
   bool isRarelyScattered() const {
     return shape_.guessed && (lanes_.mask || !lanes_.doubtsGuesses);
   }
 
-  Value* gather() {
-    const std::optional<Butterfly> pairs = butterfly();
-    if (!pairs)
-      return gatherAnywhere();
+  Value* loadButterfly() {
+    const Butterfly pairs = emitButterfly(lanes_, pointer_);
     return lanes_.choose(
-        pairs->isAligned,
+        pairs.isAligned,
         [&] {
-          return loadRun(pairs->run, [&](Value* vector) { return pairs->permute(lanes_, vector); });
+          return loadRun(pairs.run, [&](Value* vector) { return pairs.permute(lanes_, vector); });
         },
-        [&] { return gatherAnywhere(); });
+        [&] { return gather(); });
   }
 
-  Value* gatherAnywhere() {
-    if (Value* entries = lookUpInRegisters(lanes_, cast<LoadInst>(access_)))
-      return entries;
+  Value* gather() {
     if (shape_.kind != Shape::Affine)
       remark("gather", "the address is not a linear function of the work-item's id");
     const bool rare = lanes_.mask || isRarelyScattered();
@@ -284,22 +306,11 @@ private:
                                 access_.isVolatile());
   }
 
-  void storeAffine(Value* value) {
-    if (shape_.stride == 0)
-      return storeScalar(lanes_.laneOf(value, lastActiveLane()), lanes_.baseOf(pointer_));
-    if (shape_.stride == -laneBytes())
-      return storeRun(reversed(lanes_.vectorOf(value)),
-                      lanes_.affineLane(pointer_, lane(lanes_.width - 1)), reversed(mask()));
-    lanes_.choose(
-        isContiguous(),
-        [&] { return storeRun(lanes_.vectorOf(value), lanes_.baseOf(pointer_), mask()), nullptr; },
-        [&] {
-          if (keepsStride())
-            return accessStrided(lanes_.vectorOf(value));
-          remark("strided store",
-                 "neighbouring work-items write addresses that are not neighbours");
-          return ifAllActive([&] { return storeLanes(value, affineAddresses()); });
-        });
+  Value* storeStrided(Value* value) {
+    if (keepsStride())
+      return accessStrided(lanes_.vectorOf(value));
+    remark("strided store", "neighbouring work-items write addresses that are not neighbours");
+    return ifAllActive([&] { return storeLanes(value, affineAddresses()); });
   }
 
   Value* lastActiveLane() {
@@ -331,9 +342,9 @@ private:
       ifAllActive(storeWhole);
       return;
     }
-    // Without mask registers, a masked store is many times slower than a plain one.
     lanes_.choose(
-        lanes_.target.hasMaskRegisters() || lanes_.compact ? builder_.getFalse() : isFull(active),
+        lanes_.target.abilities().hasFastMaskedStore || lanes_.compact ? builder_.getFalse()
+                                                                       : isFull(active),
         storeWhole, [&]() -> Value* {
           builder_.CreateMaskedStore(vector, address, alignment_, lanes_.spread(active, count_));
           return nullptr;
@@ -346,20 +357,18 @@ private:
     return nullptr;
   }
 
-  void scatter(Value* value) {
-    const std::optional<Butterfly> pairs = butterfly();
-    if (!pairs)
-      return scatterAnywhere(value);
+  void storeButterfly(Value* value) {
+    const Butterfly pairs = emitButterfly(lanes_, pointer_);
     lanes_.choose(
-        pairs->isAligned,
+        pairs.isAligned,
         [&] {
-          Value* vector = pairs->permute(lanes_, lanes_.vectorOf(value));
-          return storeRun(vector, pairs->run, pairs->permute(lanes_, mask())), nullptr;
+          Value* vector = pairs.permute(lanes_, lanes_.vectorOf(value));
+          return storeRun(vector, pairs.run, pairs.permute(lanes_, mask())), nullptr;
         },
-        [&] { return scatterAnywhere(value), nullptr; });
+        [&] { return scatter(value), nullptr; });
   }
 
-  void scatterAnywhere(Value* value) {
+  void scatter(Value* value) {
     if (shape_.kind != Shape::Affine)
       remark("scatter", "the address is not a linear function of the work-item's id");
     if (isRarelyScattered())
@@ -377,6 +386,7 @@ private:
   unsigned count_;
   int64_t elementBytes_;
   Align alignment_;
+  Access kinds_;
 };
 
 } // namespace

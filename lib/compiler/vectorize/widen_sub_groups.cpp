@@ -144,7 +144,7 @@ GlobalVariable* packingOrders(Module& module) {
 void widenAppend(LaneValues& lanes, CallInst& call) {
   IRBuilderBase& builder = lanes.builder;
   Type* word = builder.getInt32Ty();
-  const unsigned count = std::min({lanes.width, lanes.target.vectorBits() / 32, 8U});
+  const unsigned count = std::min({lanes.width, lanes.target.wordsPerRegister(), 8U});
   const auto shifts = map_to_vector(seq(count), [](uint32_t lane) { return 4 * lane; });
   Value* active = builder.CreateZExtOrTrunc(
       lanes.bitsOf(lanes.vectorOf(lanes.mask ? lanes.mask : builder.getTrue())), word);

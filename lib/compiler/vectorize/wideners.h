@@ -27,9 +27,7 @@ llvm::Value* widenCast(LaneValues& lanes, llvm::CastInst& cast, llvm::Value* sou
 llvm::Value* recomputeVector(LaneValues& lanes, llvm::Value* value);
 
 llvm::Value* widenLoad(LaneValues& lanes, llvm::LoadInst& load);
-/// The size of the largest table that lookUpInRegisters() takes, which may be 0.
-unsigned mostEntriesInRegisters(const llvm::Type& entry, unsigned wordsPerRegister);
-/// Returns null unless `load` reads a small table of constants.
+/// For an access of the kind Table.
 llvm::Value* lookUpInRegisters(LaneValues& lanes, llvm::LoadInst& load);
 void widenStore(LaneValues& lanes, llvm::StoreInst& store);
 llvm::Value* widenAtomic(LaneValues& lanes, llvm::AtomicRMWInst& update);
