@@ -35,12 +35,16 @@ enum class When {
   Separate
 };
 
+/// What a pass needs of its input. LANEWISE_CHECK=compiler tests it.
+enum class Assumes { Nothing, Structured };
+
 struct Step {
   Stage stage;
   When when;
   /// The name of our pass or, without a function, a list of LLVM's.
   StringLiteral name;
   void (*run)(KernelState&) = nullptr;
+  Assumes assumes = Assumes::Nothing;
 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -66,9 +70,10 @@ constexpr Step steps[] = {
 
     {Stage::Chunk, When::Always, "create-chunk", createChunk},
     {Stage::Chunk, When::Always, "structure-control-flow", structureControlFlow},
-    {Stage::Chunk, When::Always, "yield-in-waits", yieldInWaits},
-    {Stage::Chunk, When::Optimizing, "outline-retry-loops", outlineRetryLoops},
-    {Stage::Chunk, When::Optimizing, "separate-inductions", separateInductions},
+    {Stage::Chunk, When::Always, "yield-in-waits", yieldInWaits, Assumes::Structured},
+    {Stage::Chunk, When::Optimizing, "outline-retry-loops", outlineRetryLoops, Assumes::Structured},
+    {Stage::Chunk, When::Optimizing, "separate-inductions", separateInductions,
+     Assumes::Structured},
 
     {Stage::Separate, When::Modest, "separate-buffers", separateBuffers},
     {Stage::Separate, When::Separate,
@@ -76,7 +81,7 @@ constexpr Step steps[] = {
     {Stage::Separate, When::Separate, "structure-control-flow", structureControlFlow},
     {Stage::Separate, When::Modest, "find-tallies", findTallies},
 
-    {Stage::Bind, When::Fast, "queue-stragglers", queueStragglers},
+    {Stage::Bind, When::Fast, "queue-stragglers", queueStragglers, Assumes::Structured},
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
      "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},
@@ -89,24 +94,26 @@ constexpr Step steps[] = {
     {Stage::Vectorize, When::Always, "place-private-memory", placePrivateMemory},
     {Stage::Vectorize, When::Always, "instsimplify,dce"},
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
-    {Stage::Vectorize, When::Optimizing, "separate-inductions", separateInductions},
-    {Stage::Vectorize, When::Fast, "unroll-strided-loops", unrollStridedLoops},
-    {Stage::Vectorize, When::Optimizing, "merge-accesses", mergeAccesses},
-    {Stage::Vectorize, When::Fast, "widen-indices", widenIndices},
-    {Stage::Vectorize, When::Optimizing, "speculate", speculate},
-    {Stage::Vectorize, When::Busy, "version-all-on", versionAllOn},
+    {Stage::Vectorize, When::Optimizing, "separate-inductions", separateInductions,
+     Assumes::Structured},
+    {Stage::Vectorize, When::Fast, "unroll-strided-loops", unrollStridedLoops, Assumes::Structured},
+    {Stage::Vectorize, When::Optimizing, "merge-accesses", mergeAccesses, Assumes::Structured},
+    {Stage::Vectorize, When::Fast, "widen-indices", widenIndices, Assumes::Structured},
+    {Stage::Vectorize, When::Optimizing, "speculate", speculate, Assumes::Structured},
+    {Stage::Vectorize, When::Busy, "version-all-on", versionAllOn, Assumes::Structured},
     // Versioning reorders blocks, which decides what comes after an effect.
-    {Stage::Vectorize, When::Fast, "speculate", speculate},
-    {Stage::Vectorize, When::Fast, "prefetch-grid-strides", prefetchGridStrides},
-    {Stage::Vectorize, When::Always, "park-lanes", parkLanes},
-    {Stage::Vectorize, When::Always, "linearize", linearize},
+    {Stage::Vectorize, When::Fast, "speculate", speculate, Assumes::Structured},
+    {Stage::Vectorize, When::Fast, "prefetch-grid-strides", prefetchGridStrides,
+     Assumes::Structured},
+    {Stage::Vectorize, When::Always, "park-lanes", parkLanes, Assumes::Structured},
+    {Stage::Vectorize, When::Always, "linearize", linearize, Assumes::Structured},
     {Stage::Vectorize, When::Always, "structure-control-flow", structureControlFlow},
-    {Stage::Vectorize, When::Always, "widen", widen},
+    {Stage::Vectorize, When::Always, "widen", widen, Assumes::Structured},
     {Stage::Vectorize, When::Always, "adce,early-cse,simplifycfg"},
     {Stage::Vectorize, When::Fast, "optimize-serial-loops", optimizeSerialLoops},
 
     {Stage::Split, When::Always, "structure-control-flow", structureControlFlow},
-    {Stage::Split, When::Always, "split-at-barriers", splitAtBarriers},
+    {Stage::Split, When::Always, "split-at-barriers", splitAtBarriers, Assumes::Structured},
 
     {Stage::Rows, When::Fast, "interleave-rows", interleaveRows},
     {Stage::Rows, When::Fast, "transpose-rows", transposeRows},
@@ -196,10 +203,13 @@ void runStage(Stage stage, KernelState& state) {
   for (const Step& step : steps) {
     if (step.stage != stage || !applies(step.when, state))
       continue;
-    if (state.options.checkCompiler)
-      runChecked(step, state);
-    else
+    if (!state.options.checkCompiler) {
       runStep(step, state);
+      continue;
+    }
+    if (step.assumes == Assumes::Structured && !isStructured(*state.function))
+      report_fatal_error("the pass " + step.name + " was given unstructured control flow");
+    runChecked(step, state);
   }
 }
 

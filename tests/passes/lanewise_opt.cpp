@@ -10,6 +10,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/SourceMgr.h>
 
 using namespace llvm;
@@ -91,6 +92,7 @@ void runKernelPasses(Function& function, const Target& target) {
 } // namespace
 
 int main(int count, char** arguments) {
+  const InitLLVM llvm(count, arguments);
   cl::ParseCommandLineOptions(count, arguments);
   if (list) {
     for (const StringRef name : kernelTransformations())

@@ -9,6 +9,8 @@
 #include "compiler/ir/rerouting.h"
 
 #include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -101,6 +103,18 @@ void structureControlFlow(KernelState& state) {
   EliminateUnreachableBlocks(function);
   makeReducible(state);
   state.optimizer.run(function, "loop-simplify,lcssa");
+}
+
+bool isStructured(Function& function) {
+  auto branches = [](const BasicBlock& block) { return isa<BranchInst>(block.getTerminator()); };
+  CycleInfo cycles;
+  cycles.compute(function);
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  return count_if(function, std::not_fn(branches)) <= 1 && findTangles(cycles).empty() &&
+         all_of(loops.getLoopsInPreorder(), [&](const Loop* loop) {
+           return loop->isLoopSimplifyForm() && loop->isLCSSAForm(dominators);
+         });
 }
 
 } // namespace lanewise::compiler
