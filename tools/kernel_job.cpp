@@ -1,4 +1,5 @@
 // Generates the code of one kernel.
+#include "abi/variant_key.h"
 #include "compiler/ir/report.h"
 #include "compiler/kernel_compiler.h"
 #include "compiler/target/target.h"
@@ -38,14 +39,6 @@ Expected<std::unique_ptr<Module>> loadKernel(const protocol::KernelJob& job, LLV
   return module;
 }
 
-/// Unique among the variants of a program's kernels, and readable in a profile.
-std::string entryName(const protocol::KernelJob& job) {
-  const auto [x, y, z] = job.specialization.extent;
-  return (job.kernel.name + "." + Twine(x) + "x" + Twine(y) + "x" + Twine(z) +
-          (job.specialization.separateBuffers ? "" : ".overlapping"))
-      .str();
-}
-
 } // namespace
 
 Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, const Device& device,
@@ -56,7 +49,7 @@ Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, co
   if (!module)
     return module.takeError();
 
-  protocol::KernelCode code{.entryName = entryName(job)};
+  protocol::KernelCode code{.entryName = abi::variantName(job.kernel.name, job.specialization)};
   compiler::KernelRequest request{.kernelName = job.kernel.name,
                                   .entryName = code.entryName,
                                   .specialization = job.specialization,

@@ -20,8 +20,9 @@ struct KernelTraits {
   bool hasLoops = false;
 };
 
-/// The launches that a variant of a kernel is tuned for. Every variant runs every launch, and gives
-/// the same bits. The default value asks for the variant that is quickest to compile.
+/// The key of a variant of a kernel: the launches that it is tuned for. Every variant runs every
+/// launch, and gives the same bits. The default value asks for the variant that is quickest to
+/// compile. abi/variant_key.h has what follows from a key.
 struct Specialization {
   /// The size of a work-group or, if the kernel can't tell groups apart, a lower bound of the
   /// range.

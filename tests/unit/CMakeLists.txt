@@ -10,6 +10,9 @@ endfunction()
 add_unit_test(abi abi.cpp)
 target_link_libraries(unit_abi PRIVATE lanewise_abi)
 
+add_unit_test(variants variants.cpp)
+target_link_libraries(unit_variants PRIVATE lanewise_jit)
+
 add_unit_test(helpers helpers.cpp)
 target_link_libraries(unit_helpers PRIVATE lanewise_jit)
 set_source_files_properties(helpers.cpp PROPERTIES COMPILE_OPTIONS -O2)

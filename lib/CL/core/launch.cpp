@@ -37,8 +37,8 @@ public:
       launch_.bounds = bounds_->record();
     }
     const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
-    const jit::Variant& variant = code.kernel->variantFor(launch_);
-    variant_ = &variant;
+    variant_ = code.kernel->variantFor(launch_);
+    const jit::Variant& variant = *variant_;
     tiles_ = abi::planTiles(variant.code, launch_, device.computeUnits());
     scratchBytes_ = abi::scratchBytes(variant.code, launch_);
     require(scratchBytes_ <= maxAllocationBytes(), CL_OUT_OF_RESOURCES, "a work-group of kernel '",
@@ -81,7 +81,7 @@ private:
 
   void discard() noexcept override {
     arguments_.reset();
-
+    variant_.reset();
     program_.reset();
   }
 
@@ -99,7 +99,7 @@ private:
   std::shared_ptr<jit::Program> program_;
   const abi::KernelInfo* info_;
   /// Null for an empty range.
-  const jit::Variant* variant_ = nullptr;
+  std::shared_ptr<const jit::Variant> variant_;
   abi::Launch launch_;
   uint64_t tiles_ = 0;
   uint64_t scratchBytes_ = 0;

@@ -1,13 +1,26 @@
 #include "CL/jit/background.h"
 
 #include "CL/jit/process_state.h"
+#include "support/settings.h"
 
+#include <cstdio>
 #include <deque>
+#include <optional>
 #include <system_error>
 #include <thread>
 
 namespace lanewise::jit {
 namespace {
+
+struct Task {
+  void report(const char* outcome, const std::exception& cause) const {
+    if (support::settings().log)
+      std::fprintf(stderr, "lanewise: %s %s: %s\n", purpose.c_str(), outcome, cause.what());
+  }
+
+  std::string purpose;
+  std::function<void()> run;
+};
 
 struct TaskQueue {
   void afterFork() {
@@ -15,11 +28,11 @@ struct TaskQueue {
     running = false;
   }
 
-  std::function<void()> next() {
+  std::optional<Task> next() {
     const std::lock_guard lock(mutex);
     running = !tasks.empty();
     if (!running)
-      return nullptr;
+      return std::nullopt;
     auto task = std::move(tasks.front());
     tasks.pop_front();
     return task;
@@ -29,32 +42,32 @@ struct TaskQueue {
     pthread_setname_np(pthread_self(), "lanewise-jit");
     while (const auto task = next()) {
       try {
-        task();
-      } catch (const std::exception&) {
-        continue;
+        task->run();
+      } catch (const std::exception& failure) {
+        task->report("failed in the background", failure);
       }
     }
   }
 
   std::mutex mutex;
-  std::deque<std::function<void()>> tasks;
+  std::deque<Task> tasks;
   bool running = false;
 };
 
 } // namespace
 
-void runInBackground(std::function<void()> task) {
+void runInBackground(std::string purpose, std::function<void()> task) {
   auto& queue = processState<TaskQueue>();
   const std::lock_guard lock(queue.mutex);
-  queue.tasks.push_back(std::move(task));
+  queue.tasks.push_back({std::move(purpose), std::move(task)});
   if (queue.running)
     return;
   try {
     const SignalsBlocked blocked;
     std::thread(&TaskQueue::drain, &queue).detach();
     queue.running = true;
-  } catch (const std::system_error&) {
-    queue.tasks.pop_back();
+  } catch (const std::system_error& failure) {
+    queue.tasks.back().report("has to wait for a thread", failure);
   }
 }
 

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 namespace lanewise::jit {
 
 /// Runs tasks in order, on a thread that exists only while there are some. A task may never run:
-/// not if the process exits first, nor in the child of a fork. What it throws is dropped.
-void runInBackground(std::function<void()> task);
+/// not if the process exits first, nor in the child of a fork. If it throws, LANEWISE_LOG
+/// reports that its `purpose` failed, and why. If no thread can be started, that is reported too,
+/// and the task waits for the next call to start one.
+void runInBackground(std::string purpose, std::function<void()> task);
 
 } // namespace lanewise::jit

@@ -63,10 +63,10 @@ struct Session {
 
   void afterFork() {}
 
-  Error add(orc::ResourceTrackerSP owner, std::string_view object) {
+  Error add(orc::JITDylib& library, std::string_view object) {
     if (StringRef(object).contains(".debug_line"))
       tellDebuggers();
-    return linker.add(std::move(owner), MemoryBuffer::getMemBufferCopy(object));
+    return linker.add(library, MemoryBuffer::getMemBufferCopy(object));
   }
 
   [[noreturn]] void fail(Error error) {
@@ -96,29 +96,31 @@ CodeLibrary::~CodeLibrary() {
   session.execution.getSymbolStringPool()->clearDeadEntries();
 }
 
-void* CodeLibrary::link(std::string_view object, const std::string& symbol) {
+/// The caller holds the session's mutex.
+orc::JITDylib& CodeLibrary::open() {
   auto& session = processState<Session>();
-  const std::lock_guard lock(session.mutex);
   if (!library_) {
     library_ = &session.execution.createBareJITDylib(std::to_string(++session.librariesMade));
+    if (parent_)
+      library_->addToLinkOrder(parent_->open(), orc::JITDylibLookupFlags::MatchAllSymbols);
     library_->addToLinkOrder(session.runtime);
   }
-  if (!dataObject_.empty()) {
-    if (Error error = session.add(library_->getDefaultResourceTracker(), dataObject_))
+  if (!object_.empty()) {
+    if (Error error = session.add(*library_, object_))
       session.fail(std::move(error));
-    std::string().swap(dataObject_);
+    std::string().swap(object_);
   }
+  return *library_;
+}
 
-  const orc::ResourceTrackerSP owner = library_->createResourceTracker();
-  if (Error error = session.add(owner, object))
-    session.fail(std::move(error));
+void* CodeLibrary::find(const std::string& symbol) {
+  auto& session = processState<Session>();
+  const std::lock_guard lock(session.mutex);
   auto address = session.execution.lookup(
-      orc::makeJITDylibSearchOrder(library_, orc::JITDylibLookupFlags::MatchAllSymbols),
+      orc::makeJITDylibSearchOrder(&open(), orc::JITDylibLookupFlags::MatchAllSymbols),
       session.execution.intern(symbol));
-  if (!address) {
-    consumeError(owner->remove());
+  if (!address)
     session.fail(address.takeError());
-  }
   return address->getAddress().toPtr<void*>();
 }
 

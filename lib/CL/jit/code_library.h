@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 namespace llvm::orc {
 class JITDylib;
@@ -10,20 +9,26 @@ class JITDylib;
 
 namespace lanewise::jit {
 
-/// The code and data of one program. Its objects see each other and runtimeSymbols(), and nothing
-/// else. Thread-safe. Destroying it frees their memory.
+/// One ELF object, which is linked when a symbol of it is first needed. Its names are its own: it
+/// sees its parent's and runtimeSymbols(), and nothing else. Thread-safe. Destroying it frees its
+/// memory.
 class CodeLibrary {
 public:
-  /// `dataObject`, which may be empty, is linked once another object needs it.
-  explicit CodeLibrary(std::string dataObject) : dataObject_(std::move(dataObject)) {}
+  /// `object` may be empty. `parent` must live while this is linked, and while its code runs.
+  explicit CodeLibrary(std::string object, CodeLibrary* parent = nullptr)
+      : object_(std::move(object)), parent_(parent) {}
   CodeLibrary(const CodeLibrary&) = delete;
   ~CodeLibrary();
 
-  /// Links an ELF object and returns the address of its `symbol`. Throws CompileError.
-  void* link(std::string_view object, const std::string& symbol);
+  /// The address of a symbol that the object defines. Throws CompileError.
+  void* find(const std::string& symbol);
 
 private:
-  std::string dataObject_;
+  llvm::orc::JITDylib& open();
+
+  /// Empty once ORC has it.
+  std::string object_;
+  CodeLibrary* parent_;
   llvm::orc::JITDylib* library_ = nullptr;
 };
 

@@ -4,6 +4,7 @@
 #include "CL/jit/compiler_client.h"
 #include "CL/jit/worker_process.h"
 #include "abi/launch_plan.h"
+#include "abi/variant_key.h"
 #include "support/settings.h"
 #include "support/wire.h"
 
@@ -11,65 +12,56 @@
 
 namespace lanewise::jit {
 
-const Variant& CompiledKernel::variantFor(const abi::Launch& launch) {
-  const abi::Specialization any;
-  const auto wanted = code_.optimize ? abi::specializationFor(info_.traits, launch) : any;
-  if (slotCount_ == 0)
-    compileFirst(wanted);
-  const Slot* slot = find(wanted);
-  if (slot && slot->ready)
-    return slot->variant;
-  if (!slot && wanted != any && slotCount_ < slots_.size())
-    compileLater(wanted);
-  return *newest_;
+std::shared_ptr<const Variant> CompiledKernel::variantFor(const abi::Launch& launch) {
+  const auto wanted =
+      code_.optimize ? abi::specializationFor(info_.traits, launch) : abi::Specialization();
+  std::unique_lock lock(mutex_);
+  if (variants_.empty())
+    variants_.start(wanted, compileFirst(wanted));
+  VariantTable::Choice choice = variants_.choose(wanted);
+  lock.unlock();
+  if (choice.toCompile)
+    compileLater(wanted, choice.toCompile);
+  return std::move(choice.variant);
 }
 
-const CompiledKernel::Slot* CompiledKernel::find(const abi::Specialization& wanted) const {
-  for (const Slot& slot : std::span(slots_).first(slotCount_))
-    if (slot.specialization == wanted)
-      return &slot;
-  return nullptr;
+protocol::KernelJob CompiledKernel::jobFor(const abi::Specialization& key) const {
+  return {code_.bitcode, code_.optimize, info_, key, support::settings().code};
 }
 
-void CompiledKernel::compileFirst(const abi::Specialization& wanted) {
-  const std::lock_guard lock(mutex_);
-  if (slotCount_ > 0)
-    return;
-  slots_[0].specialization = wanted;
-  fill(slots_[0]);
-  slotCount_ = 1;
-}
-
-void CompiledKernel::compileLater(const abi::Specialization& wanted) {
-  const std::lock_guard lock(mutex_);
-  if (find(wanted) || slotCount_ == slots_.size())
-    return;
-  Slot& slot = slots_[slotCount_];
-  slot.specialization = wanted;
-  ++slotCount_;
-  // If this fails the slot stays empty, and its launches go on with another variant.
-  runInBackground([this, &slot, owner = owner_] {
-    if (const auto alive = owner.lock())
-      fill(slot);
-  });
-}
-
-void CompiledKernel::fill(Slot& slot) {
-  protocol::KernelJob job{code_.bitcode, code_.optimize, info_, slot.specialization,
-                          support::settings().code};
+/// With no other variant to run, a failure leads to a second try, for plainer code.
+Variant CompiledKernel::compileFirst(const abi::Specialization& key) {
+  protocol::KernelJob job = jobFor(key);
   try {
-    slot.variant = generate(job);
+    return generate(job);
   } catch (const CompileError& failure) {
-    // Other variants have the first one to fall back on.
-    if (newest_ || !job.mayFallBack())
+    if (!job.mayFallBack())
       throw;
     if (support::settings().log)
       std::fprintf(stderr, "lanewise: %s\n", failure.what());
     job.fallBack("see LANEWISE_LOG=1, or `lanewise explain`");
-    slot.variant = generate(job);
+    return generate(job);
   }
-  slot.ready = true;
-  newest_ = &slot.variant;
+}
+
+/// After a failure, the launches that want `key` go on with the nearest variant.
+void CompiledKernel::compileLater(const abi::Specialization& key,
+                                  const std::shared_ptr<VariantSlot>& slot) {
+  try {
+    runInBackground("making variant " + abi::variantName(info_.name, key),
+                    [this, key, slot, owner = owner_] {
+                      try {
+                        if (const auto alive = owner.lock())
+                          slot->fill(generate(jobFor(key)));
+                      } catch (...) {
+                        slot->fail();
+                        throw;
+                      }
+                    });
+  } catch (...) {
+    slot->fail();
+    throw;
+  }
 }
 
 Variant CompiledKernel::generate(const protocol::KernelJob& job) {
@@ -83,9 +75,14 @@ Variant CompiledKernel::generate(const protocol::KernelJob& job) {
   auto code = support::decode<protocol::KernelCode>(reply.answer);
   if (!code)
     throw CompileError(context + reply.log);
-  void* entry = code_.library.link(code->object, code->entryName);
-  return {reinterpret_cast<abi::KernelEntry>(entry), code->info, std::move(code->entryName),
-          std::move(code->summary), std::move(code->transformations)};
+  auto library = std::make_unique<CodeLibrary>(std::move(code->object), &code_.variables);
+  const auto entry = reinterpret_cast<abi::KernelEntry>(library->find(code->entryName));
+  return {entry,
+          code->info,
+          std::move(code->entryName),
+          std::move(code->summary),
+          std::move(code->transformations),
+          std::move(library)};
 }
 
 } // namespace lanewise::jit

@@ -3,9 +3,9 @@
 
 #include "CL/jit/code_library.h"
 #include "CL/jit/program.h"
+#include "CL/jit/variant_table.h"
 #include "protocol/messages.h"
 
-#include <atomic>
 #include <mutex>
 
 namespace lanewise::jit {
@@ -14,7 +14,7 @@ namespace lanewise::jit {
 struct ProgramCode {
   std::string bitcode;
   bool optimize;
-  CodeLibrary library;
+  CodeLibrary variables;
 };
 
 class CompiledKernel final : public Kernel {
@@ -24,31 +24,21 @@ public:
       : info_(std::move(info)), code_(code), owner_(std::move(owner)) {}
 
   const abi::KernelInfo& info() const override { return info_; }
-  const Variant& variantFor(const abi::Launch& launch) override;
+  std::shared_ptr<const Variant> variantFor(const abi::Launch& launch) override;
 
 private:
-  struct Slot {
-    abi::Specialization specialization;
-    Variant variant;
-    std::atomic<bool> ready = false;
-  };
-
-  const Slot* find(const abi::Specialization& wanted) const;
-  void compileFirst(const abi::Specialization& wanted);
-  void compileLater(const abi::Specialization& wanted);
-  void fill(Slot& slot);
+  protocol::KernelJob jobFor(const abi::Specialization& key) const;
+  Variant compileFirst(const abi::Specialization& key);
+  void compileLater(const abi::Specialization& key, const std::shared_ptr<VariantSlot>& slot);
   Variant generate(const protocol::KernelJob& job);
 
   abi::KernelInfo info_;
   ProgramCode& code_;
   std::weak_ptr<const void> owner_;
 
-  /// Held to add a slot. Readers need only the atomics.
+  /// Guards the table. The background thread never takes it, so a fork can't find it held by that.
   std::mutex mutex_;
-  std::array<Slot, 8> slots_;
-  std::atomic<size_t> slotCount_ = 0;
-  /// Serves launches that have no variant of their own.
-  std::atomic<const Variant*> newest_ = nullptr;
+  VariantTable variants_;
 };
 
 } // namespace lanewise::jit

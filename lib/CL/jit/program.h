@@ -2,6 +2,7 @@
 // std::bad_alloc is thrown, unless a comment says otherwise.
 #pragma once
 
+#include "CL/jit/code_library.h"
 #include "abi/features.h"
 #include "abi/kernel_info.h"
 #include "abi/launch.h"
@@ -15,7 +16,7 @@
 
 namespace lanewise::jit {
 
-/// One compiled form of a kernel. It lives as long as its program.
+/// The code of a kernel for one abi::Specialization. It can run only while its program lives.
 struct Variant {
   abi::KernelEntry entry = nullptr;
   abi::CodeInfo code;
@@ -23,6 +24,8 @@ struct Variant {
   std::string name;
   std::string summary;
   std::string transformations;
+  /// Owns the memory that `entry` points to.
+  std::unique_ptr<CodeLibrary> library;
 };
 
 /// Code generation failed. what() names the cause.
@@ -35,10 +38,10 @@ class Kernel {
 public:
   virtual const abi::KernelInfo& info() const = 0;
 
-  /// The code for a launch whose sizes are set. The first call waits for the cache or the compiler,
-  /// and may throw CompileError. Later ones neither wait nor, once the best variant is on its way,
-  /// lock or allocate.
-  virtual const Variant& variantFor(const abi::Launch& launch) = 0;
+  /// The code for a launch whose sizes are set, which the launch must hold until it ends. The first
+  /// call waits for the cache or the compiler, and may throw CompileError. Later ones wait for
+  /// neither: they give the nearest variant there is, and may order a better one.
+  virtual std::shared_ptr<const Variant> variantFor(const abi::Launch& launch) = 0;
 
 protected:
   ~Kernel() = default;
