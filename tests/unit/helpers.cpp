@@ -1,4 +1,5 @@
 // The conversion helpers, called through the JIT's symbol table as generated code calls them.
+#include "CL/jit/narrow_float.h"
 #include "CL/jit/runtime_symbols.h"
 #include "support/short_floats.h"
 
@@ -73,6 +74,31 @@ TEST(Helpers, ExtendEveryHalf) {
     ASSERT_TRUE(float16.isNan(bits) ? std::isnan(actual) : actual == float16.value(bits)) << bits;
     ASSERT_EQ(std::signbit(actual), bits >= ShortFloat::signBit);
   }
+}
+
+constexpr abi::NarrowFloat e4m3{"e4m3", 4, 3, abi::Specials::OnlyNan};
+constexpr abi::NarrowFloat e5m2{"e5m2", 5, 2, abi::Specials::Ieee};
+
+template <const abi::NarrowFloat& format>
+void checkRow(float smallest, float largest) {
+  const auto widen = jit::floatFromNarrow<format>;
+  const auto narrow = jit::narrowFromFloat<format>;
+  EXPECT_EQ(widen(1), smallest);
+  EXPECT_EQ(widen(format.largestFinite()), largest);
+  EXPECT_EQ(narrow(2 * largest), format.overflow());
+  EXPECT_EQ(std::isinf(widen(format.overflow())), format.hasInfinity());
+  EXPECT_TRUE(std::isnan(widen(narrow(NAN))));
+  for (uint32_t bits = 0; bits < format.largestFinite(); ++bits) {
+    ASSERT_EQ(narrow(-widen(bits)), bits | format.signBit());
+    ASSERT_EQ(narrow((double{widen(bits)} + widen(bits + 1)) / 2), bits + bits % 2);
+  }
+}
+
+TEST(NarrowFloats, NeedOnlyARowOfTheTable) {
+  checkRow<abi::float16>(0x1p-24F, 65504);
+  checkRow<abi::bfloat16>(0x1p-133F, 0x1.fep127F);
+  checkRow<e4m3>(0x1p-9F, 448);
+  checkRow<e5m2>(0x1p-16F, 57344);
 }
 
 TEST(Slow, EveryFloatRoundsToBfloat16) {

@@ -1,6 +1,9 @@
-// Conversions to and from the 16-bit floating-point types, done on the bits. They round to nearest
-// even, keep subnormals, and make a NaN quiet while keeping its sign and its payload's top bits.
+// Conversions to and from the formats of abi/narrow_float.h, done on the bits. They round to
+// nearest even, keep subnormals, and make a NaN quiet while keeping its sign and its payload's top
+// bits.
 #pragma once
+
+#include "abi/narrow_float.h"
 
 #include <algorithm>
 #include <bit>
@@ -32,32 +35,40 @@ constexpr uint32_t shiftRightToEven(uint32_t value, int shift) {
   return (value + (1U << (shift - 1)) - 1 + (value >> shift & 1)) >> shift;
 }
 
-constexpr uint16_t bfloatFromFloat(float value) {
-  const auto bits = std::bit_cast<uint32_t>(value);
-  if ((bits & 0x7fffffff) > 0x7f800000)
-    return bits >> 16 | 0x40;
-  return shiftRightToEven(bits, 16);
+/// What to add to an exponent of `format`, in its place in a float, to get the float's.
+constexpr uint32_t biasDifference(const abi::NarrowFloat& format) {
+  return uint32_t(127 - format.bias()) << 23;
 }
 
-constexpr uint16_t halfFromFloat(float value) {
-  const uint32_t sign = std::bit_cast<uint32_t>(value) >> 16 & 0x8000;
+template <const abi::NarrowFloat& format>
+constexpr uint16_t narrowFromFloat(float value) {
+  constexpr int dropped = format.droppedBits();
+  const uint32_t sign = std::bit_cast<uint32_t>(value) >> 31 ? format.signBit() : 0;
   const uint32_t magnitude = std::bit_cast<uint32_t>(value) & 0x7fffffff;
-  const int exponent = int(magnitude >> 23) - 127 + 15;
+  const int exponent = int(magnitude >> 23) - 127 + format.bias();
   if (magnitude > 0x7f800000)
-    return sign | 0x7e00 | (magnitude >> 13 & 0x3ff);
-  if (exponent > 0)
-    return sign | std::min(shiftRightToEven(magnitude - ((127 - 15) << 23), 13), 0x7c00U);
-  return sign | shiftRightToEven((magnitude & 0x7fffff) | 0x800000, std::min(14 - exponent, 25));
+    return sign | format.quietNan() | (magnitude >> dropped & format.mantissaMask());
+  if (exponent > 0 || format.isTopOfFloat())
+    return sign | std::min(shiftRightToEven(magnitude - biasDifference(format), dropped),
+                           format.overflow());
+  return sign |
+         shiftRightToEven((magnitude & 0x7fffff) | 0x800000, std::min(dropped + 1 - exponent, 25));
 }
 
-constexpr float floatFromHalf(uint16_t half) {
-  const uint32_t sign = uint32_t(half & 0x8000) << 16;
-  const uint32_t magnitude = half & 0x7fff;
-  if (magnitude >= 0x7c00)
-    return std::bit_cast<float>(sign | 0x7f800000 | magnitude << 13 | (magnitude > 0x7c00) << 22);
-  if (magnitude >= 0x400)
-    return std::bit_cast<float>(sign | ((magnitude << 13) + ((127 - 15) << 23)));
-  return std::bit_cast<float>(sign | std::bit_cast<uint32_t>(float(magnitude) * 0x1p-24F));
+template <const abi::NarrowFloat& format>
+constexpr float floatFromNarrow(uint16_t encoding) {
+  const uint32_t sign = encoding & format.signBit() ? 0x80000000 : 0;
+  const uint32_t magnitude = encoding & format.magnitudeMask();
+  const uint32_t shifted = magnitude << format.droppedBits();
+  if (format.isNan(encoding))
+    return std::bit_cast<float>(sign | 0x7fc00000 | shifted);
+  if (magnitude > format.largestFinite())
+    return std::bit_cast<float>(sign | 0x7f800000);
+  if (magnitude > format.mantissaMask() || format.isTopOfFloat())
+    return std::bit_cast<float>(sign | (shifted + biasDifference(format)));
+  const auto smallest =
+      std::bit_cast<float>(biasDifference(format) - ((format.mantissaBits - 1) << 23));
+  return std::bit_cast<float>(sign | std::bit_cast<uint32_t>(float(magnitude) * smallest));
 }
 
 } // namespace lanewise::jit

@@ -16,19 +16,19 @@ float toRegister(uint16_t bits) {
   return std::bit_cast<float>(uint32_t{bits});
 }
 
-template <uint16_t (*narrow)(float)>
+template <const abi::NarrowFloat& format>
 float truncateFloat(float value) {
-  return toRegister(narrow(value));
+  return toRegister(narrowFromFloat<format>(value));
 }
 
-template <uint16_t (*narrow)(float)>
+template <const abi::NarrowFloat& format>
 float truncateDouble(double value) {
-  return toRegister(narrow(roundToOdd(value)));
+  return toRegister(narrowFromFloat<format>(roundToOdd(value)));
 }
 
 template <typename Wide>
 Wide extendHalf(float inRegister) {
-  return floatFromHalf(uint16_t(std::bit_cast<uint32_t>(inRegister)));
+  return floatFromNarrow<abi::float16>(uint16_t(std::bit_cast<uint32_t>(inRegister)));
 }
 
 template <typename Integer>
@@ -66,10 +66,10 @@ std::vector<RuntimeSymbol> runtimeSymbols() {
 #define BINARY(name) symbol<double(double, double)>(#name, ::name), symbol(#name "f", ::name##f)
   return {
       symbol(abi::printfSymbol, kernelPrintf),
-      symbol("__truncsfbf2", truncateFloat<bfloatFromFloat>),
-      symbol("__truncdfbf2", truncateDouble<bfloatFromFloat>),
-      symbol("__truncsfhf2", truncateFloat<halfFromFloat>),
-      symbol("__truncdfhf2", truncateDouble<halfFromFloat>),
+      symbol("__truncsfbf2", truncateFloat<abi::bfloat16>),
+      symbol("__truncdfbf2", truncateDouble<abi::bfloat16>),
+      symbol("__truncsfhf2", truncateFloat<abi::float16>),
+      symbol("__truncdfhf2", truncateDouble<abi::float16>),
       symbol("__extendhfsf2", extendHalf<float>),
       symbol("__extendhfdf2", extendHalf<double>),
       symbol("__divti3", quotient<__int128_t>),
