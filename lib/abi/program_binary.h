@@ -6,7 +6,6 @@
 
 #include <optional>
 #include <string_view>
-#include <tuple>
 
 namespace lanewise::abi {
 
@@ -28,17 +27,7 @@ std::string writeProgramBinary(const ProgramBinary& binary);
 /// Nothing if `bytes` is damaged, foreign or of a later format.
 std::optional<ProgramBinary> readProgramBinary(std::string_view bytes);
 
-inline auto fields(SpecConstant& constant) {
-  return std::tie(constant.id, constant.value);
-}
-inline auto fields(Source& source) {
-  return std::tie(source.language, source.text, source.specConstants);
-}
-inline auto fields(Unit& unit) {
-  return std::tie(unit.code, unit.options);
-}
-inline auto fields(ProgramBinary& binary) {
-  return std::tie(binary.type, binary.units);
-}
+/// Puts the format's label before `payload`, and its checksum after it, whatever the payload is.
+std::string sealProgramBinary(std::string_view payload);
 
 } // namespace lanewise::abi

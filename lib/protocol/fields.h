@@ -4,8 +4,22 @@
 #include "abi/kernel_info.h"
 #include "abi/program_binary.h"
 
+#include <tuple>
+
 namespace lanewise::abi {
 
+inline auto fields(SpecConstant& constant) {
+  return std::tie(constant.id, constant.value);
+}
+inline auto fields(Source& source) {
+  return std::tie(source.language, source.text, source.specConstants);
+}
+inline auto fields(Unit& unit) {
+  return std::tie(unit.code, unit.options);
+}
+inline auto fields(ProgramBinary& binary) {
+  return std::tie(binary.type, binary.units);
+}
 inline auto fields(Header& header) {
   return std::tie(header.name, header.text);
 }

@@ -1,6 +1,7 @@
-// Turns records into bytes and back. Stored program binaries use this encoding, so it never
-// changes: numbers are little-endian at their own size, a string or vector is a 64-bit count and
-// then its elements, and a record is the members that its `fields` function ties, in order.
+// Turns records into bytes and back, for messages and cache entries. Only the build that wrote
+// them reads them, so the encoding is free to change. Numbers are little-endian at their own size,
+// a string or vector is a 64-bit count and then its elements, and a record is the members that its
+// `fields` function ties, in order.
 #pragma once
 
 #include <array>

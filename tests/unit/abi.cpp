@@ -1,5 +1,6 @@
-// The settings table, the feature table and the cache's eviction.
+// The settings table, the feature table, the program binary and the cache's eviction.
 #include "abi/features.h"
+#include "abi/program_binary.h"
 #include "support/disk_cache.h"
 #include "support/programs.h"
 #include "support/settings.h"
@@ -64,6 +65,32 @@ TEST(Features, GoWithTheirTwinsAndTakeTheirDependentsAlong) {
   EXPECT_FALSE(features.has("cl_khr_fp64"));
   EXPECT_FALSE(features.has("__opencl_c_ext_fp64_local_atomic_add"));
   EXPECT_TRUE(features.has("cl_ext_float_atomics"));
+}
+
+TEST(ProgramBinary, OfVersion1IsWrittenBackAsItWas) {
+  const std::string stored = contentsOf(std::string(dataFolder) + "version1.bin");
+  const auto binary = abi::readProgramBinary(stored);
+  ASSERT_TRUE(binary);
+  EXPECT_EQ(abi::writeProgramBinary(*binary), stored);
+}
+
+TEST(ProgramBinary, HasItsFrozenLayoutAndIsRefusedWithAnyOther) {
+  using namespace std::string_literals;
+  auto count = [](char number) { return number + std::string(7, '\0'); };
+  const std::string payload = "\1" + count(1) + "\1" + count(4) + "code" + count(1) + "\4\3\2\1"s +
+                              "\xff\7\6\5\4\3\2\x81" + count(2) + "-w";
+  const abi::Source source{abi::Language::Spirv, "code", {{0x01020304, 0x81020304050607ff}}};
+  const std::string bytes = abi::writeProgramBinary({abi::BinaryType::Library, {{source, "-w"}}});
+  EXPECT_EQ(bytes, abi::sealProgramBinary(payload));
+  EXPECT_EQ(abi::writeProgramBinary(abi::readProgramBinary(bytes).value()), bytes);
+
+  for (size_t size = 0; size < payload.size(); ++size)
+    EXPECT_FALSE(abi::readProgramBinary(abi::sealProgramBinary(payload.substr(0, size))));
+  for (const std::string& bad :
+       {payload + "x", "\3" + payload.substr(1), "\1" + count(0),
+        std::string(payload).replace(9, 1, "\2"), std::string(payload).replace(8, 1, "\x7f")})
+    EXPECT_FALSE(abi::readProgramBinary(abi::sealProgramBinary(bad)));
+  EXPECT_FALSE(abi::readProgramBinary(replaced(bytes, "code", "coda")));
 }
 
 TEST(DiskCache, EvictsWhatWasUsedLongestAgo) {

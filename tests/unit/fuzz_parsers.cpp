@@ -12,8 +12,6 @@
 namespace lanewise::test {
 namespace {
 
-using namespace std::string_view_literals;
-
 void require(bool condition) {
   if (!condition)
     throw std::logic_error("a parser contradicted itself");
@@ -40,7 +38,7 @@ bool feedOptions(std::string_view bytes) {
 /// Also with a right checksum, which a fuzzer could never find.
 bool feedBinary(std::string_view bytes) {
   abi::readProgramBinary(bytes);
-  const std::string sealed = support::seal("LANEWISE\1\0\0\0"sv, bytes);
+  const std::string sealed = abi::sealProgramBinary(bytes);
   const auto binary = abi::readProgramBinary(sealed);
   require(!binary || abi::writeProgramBinary(*binary) == sealed);
   return binary.has_value();

@@ -51,7 +51,9 @@ TEST(Damage, ToBuildOptions) {
 }
 
 TEST(Damage, ToProgramBinaries) {
-  expectRobust(Parser::Binary, support::encode(binary));
+  // feed() puts back the label and the checksum.
+  const std::string sealed = abi::writeProgramBinary(binary);
+  expectRobust(Parser::Binary, sealed.substr(12, sealed.size() - 12 - 8));
 }
 
 TEST(Damage, ToCacheEntries) {
