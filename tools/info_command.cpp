@@ -78,7 +78,7 @@ llvm::Expected<std::string> describeDevice() {
 
 /// Prints the probe's result, and returns the features that it leaves.
 abi::FeatureSet probe(const compiler::Target& target) {
-  std::vector<std::string> disabled = support::settings().disabled;
+  std::vector<std::string> disabled = abi::disabledFeatures();
   std::string verdict = "confirmed by the probe";
   if (!abi::FeatureSet().has(abi::bfloat16Extension)) {
     verdict = "off: the translator's table lacked it when Lanewise was built";

@@ -310,8 +310,27 @@ std::vector<SpirvCapability> FeatureSet::spirvCapabilities() const {
   return result;
 }
 
+bool isOptionalFeature(std::string_view name) {
+  // The loader needs the first, and a full-profile device the others.
+  const bool isRequired = name == "cl_khr_icd" || name == "__opencl_c_int64" ||
+                          name == "cl_khr_byte_addressable_store" ||
+                          name.find("_int32_") != std::string_view::npos;
+  return !isRequired && isFeature(name);
+}
+
+const std::vector<std::string>& disabledFeatures() {
+  static const auto* const names = [] {
+    const std::vector<std::string>& given = support::settings().disabled;
+    if (std::ranges::all_of(given, isOptionalFeature))
+      return new std::vector(given);
+    support::complainOf("LANEWISE_DISABLE");
+    return new std::vector<std::string>;
+  }();
+  return *names;
+}
+
 const FeatureSet& deviceFeatures() {
-  static const auto* features = new FeatureSet(support::settings().disabled);
+  static const auto* features = new FeatureSet(disabledFeatures());
   return *features;
 }
 

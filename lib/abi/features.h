@@ -54,11 +54,17 @@ private:
   std::vector<Feature> features_;
 };
 
+/// What LANEWISE_DISABLE names. Nothing if one of them is no optional feature, which the first call
+/// says on stderr.
+const std::vector<std::string>& disabledFeatures();
+
 /// What LANEWISE_DISABLE leaves. For SPIR-V queries, use jit::spirvFeatures().
 const FeatureSet& deviceFeatures();
 
 /// Whether the table has `name`, disabled or not.
 bool isFeature(std::string_view name);
+/// Whether it is a feature that a user may disable.
+bool isOptionalFeature(std::string_view name);
 /// Whether a SPIR-V extension changes nothing in what a module computes.
 bool carriesOnlyHints(std::string_view name);
 

@@ -1,6 +1,8 @@
 // How a kernel's code is asked for, and what the driver needs to know to run it.
 #pragma once
 
+#include "support/code_options.h"
+
 #include <array>
 #include <cstdint>
 
@@ -33,31 +35,8 @@ struct Specialization {
   bool operator==(const Specialization&) const = default;
 };
 
-/// What LANEWISE_FORM asks for in place of the compiler's own choice, as far as a kernel and its
-/// launch allow it. Zero and false leave the choice open.
-struct ForcedForm {
-  uint32_t width = 0;
-  uint32_t rows = 0;
-  /// One more than the dimension of the lanes.
-  uint32_t along = 0;
-  /// No fast form.
-  bool general = false;
-  bool transposes = false;
-  bool refills = false;
-  /// The fast form falls back on a narrower one, and that on width 1.
-  bool cascades = false;
-
-  bool operator==(const ForcedForm&) const = default;
-};
-
-/// The settings that a kernel's code depends on.
-struct CodeOptions {
-  /// The code then needs Launch::bounds.
-  bool checkBounds = false;
-  /// Verify the IR after each pass, and note the passes that change it.
-  bool checkCompiler = false;
-  ForcedForm form;
-};
+using support::CodeOptions;
+using support::ForcedForm;
 
 /// Describes one compiled variant.
 struct CodeInfo {

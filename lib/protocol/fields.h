@@ -31,14 +31,6 @@ inline auto fields(Specialization& specialization) {
   auto& [extent, separateBuffers] = specialization;
   return std::tie(extent, separateBuffers);
 }
-inline auto fields(ForcedForm& form) {
-  auto& [width, rows, along, general, transposes, refills, cascades] = form;
-  return std::tie(width, rows, along, general, transposes, refills, cascades);
-}
-inline auto fields(CodeOptions& options) {
-  auto& [checkBounds, checkCompiler, form] = options;
-  return std::tie(checkBounds, checkCompiler, form);
-}
 inline auto fields(CodeInfo& info) {
   auto& [fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits] = info;
   return std::tie(fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits);
@@ -54,3 +46,16 @@ inline auto fields(KernelInfo& info) {
 }
 
 } // namespace lanewise::abi
+
+namespace lanewise::support {
+
+inline auto fields(ForcedForm& form) {
+  auto& [width, rows, along, general, transposes, refills, cascades] = form;
+  return std::tie(width, rows, along, general, transposes, refills, cascades);
+}
+inline auto fields(CodeOptions& options) {
+  auto& [checkBounds, checkCompiler, form] = options;
+  return std::tie(checkBounds, checkCompiler, form);
+}
+
+} // namespace lanewise::support

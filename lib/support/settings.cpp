@@ -1,7 +1,5 @@
 #include "support/settings.h"
 
-#include "abi/features.h"
-
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
@@ -40,7 +38,7 @@ std::vector<std::string> splitList(const std::string& text) {
 
 bool parseCheck(Settings& settings, const std::string& text) {
   std::vector<std::string> words = splitList(text);
-  abi::CodeOptions code = settings.code;
+  CodeOptions code = settings.code;
   code.checkBounds = std::erase(words, "bounds") != 0;
   code.checkCompiler = std::erase(words, "compiler") != 0;
   if (words.empty())
@@ -51,10 +49,10 @@ bool parseCheck(Settings& settings, const std::string& text) {
 bool parseForm(Settings& settings, const std::string& text) {
   std::vector<std::string> words = splitList(text);
   auto take = [&](const std::string& word) { return std::erase(words, word) != 0; };
-  abi::ForcedForm form{.general = take("general"),
-                       .transposes = take("transposes"),
-                       .refills = take("refills"),
-                       .cascades = take("cascades")};
+  ForcedForm form{.general = take("general"),
+                  .transposes = take("transposes"),
+                  .refills = take("refills"),
+                  .cascades = take("cascades")};
   for (uint32_t number = 1; number <= 64; ++number) {
     if (take("width=" + std::to_string(number)))
       form.width = number;
@@ -68,19 +66,8 @@ bool parseForm(Settings& settings, const std::string& text) {
   return words.empty();
 }
 
-bool isOptionalFeature(std::string_view name) {
-  // The loader needs the first, and a full-profile device the others.
-  const bool isRequired = name == "cl_khr_icd" || name == "__opencl_c_int64" ||
-                          name == "cl_khr_byte_addressable_store" ||
-                          name.find("_int32_") != std::string_view::npos;
-  return !isRequired && abi::isFeature(name);
-}
-
 bool parseDisabled(Settings& settings, const std::string& text) {
-  std::vector<std::string> names = splitList(text);
-  if (!std::ranges::all_of(names, isOptionalFeature))
-    return false;
-  settings.disabled = std::move(names);
+  settings.disabled = splitList(text);
   return true;
 }
 
@@ -105,6 +92,10 @@ constexpr SettingDescription table[] = {
      parseNumber<&Settings::compilerSeconds, 1, 1000000>},
 };
 
+std::string complaintOf(const SettingDescription& setting, const char* value) {
+  return std::string("ignoring ") + setting.name + "=" + value + ": expected " + setting.expected;
+}
+
 } // namespace
 
 std::span<const SettingDescription> settingsTable() {
@@ -117,10 +108,15 @@ Settings parseSettings(const std::function<const char*(const char*)>& lookUp) {
     setting.parse(result, setting.defaultValue);
     const char* value = lookUp(setting.name);
     if (value && *value && !setting.parse(result, value))
-      result.complaints.push_back(std::string("ignoring ") + setting.name + "=" + value +
-                                  ": expected " + setting.expected);
+      result.complaints.push_back(complaintOf(setting, value));
   }
   return result;
+}
+
+void complainOf(std::string_view name) {
+  for (const SettingDescription& setting : table)
+    if (const char* value = setting.name == name ? secure_getenv(setting.name) : nullptr)
+      std::fprintf(stderr, "lanewise: %s\n", complaintOf(setting, value).c_str());
 }
 
 const Settings& settings() {

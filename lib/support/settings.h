@@ -1,12 +1,13 @@
 // The environment variables that Lanewise reads. docs/settings.md describes them to users.
 #pragma once
 
-#include "abi/kernel_code.h"
+#include "support/code_options.h"
 
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace lanewise::support {
@@ -20,9 +21,9 @@ struct Settings {
   std::string trace;
   /// The CPU to generate code for, or empty for this machine's.
   std::string cpu;
-  /// Names from the feature table.
+  /// The names as given. abi::disabledFeatures() checks them against the feature table.
   std::vector<std::string> disabled;
-  abi::CodeOptions code;
+  CodeOptions code;
   /// Tell perf the names of kernels.
   bool perfMap = false;
   /// 0 turns the disk cache off.
@@ -47,6 +48,9 @@ std::span<const SettingDescription> settingsTable();
 
 /// `lookUp` gives a variable's value, or null. An empty value is as good as none.
 Settings parseSettings(const std::function<const char*(const char*)>& lookUp);
+
+/// Prints on stderr that a variable's value is ignored, for one that is checked elsewhere.
+void complainOf(std::string_view name);
 
 /// Reads the environment at the first call, which also prints any complaints on stderr. Stays valid
 /// while static destructors run.

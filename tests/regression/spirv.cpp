@@ -1,7 +1,7 @@
 // The SPIR-V front end: versions, constants, damage, what the device lacks, and LANEWISE_DISABLE.
+#include "abi/features.h"
 #include "support/api.h"
 #include "support/programs.h"
-#include "support/settings.h"
 
 #include <random>
 
@@ -215,18 +215,22 @@ TEST(Disable, TakesSpirvExtensionsAndWhatDependsOnThem) {
   });
 }
 
-bool isOptional(const char* name) {
-  auto lookUp = [&](std::string_view variable) {
-    return variable == "LANEWISE_DISABLE" ? name : "";
-  };
-  return support::parseSettings(lookUp).complaints.empty();
+TEST(Disable, IsIgnoredAsAWholeIfItNamesWhatIsUnknownOrRequired) {
+  for (const char* names : {"cl_khr_fp64,fp16", "cl_khr_fp64,__opencl_c_int64"})
+    inNewProcess(
+        [&] {
+          setenv("LANEWISE_DISABLE", names, 1);
+          EXPECT_CONTAINS(queryText(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS),
+                          "cl_khr_fp64");
+        },
+        "^lanewise: ignoring LANEWISE_DISABLE=cl_khr_fp64,[^\n]*: expected names of [^\n]*\n$");
 }
 
 TEST(Disable, LeavesAWorkingCompilerWhateverIsLeftOut) {
   std::vector<std::string> names;
   for (const cl_device_info list : {CL_DEVICE_EXTENSIONS_WITH_VERSION, CL_DEVICE_OPENCL_C_FEATURES})
     for (const auto& each : queryArray<cl_name_version>(clGetDeviceInfo, device(), list))
-      if (isOptional(each.name))
+      if (abi::isOptionalFeature(each.name))
         names.emplace_back(each.name);
   const TemporaryFolder folder;
   const std::string source = folder.write("k.cl", sourceGiving("1"));

@@ -32,8 +32,6 @@ TEST(Settings, WithABadValueAreNamedAndKeepTheirDefault) {
                                     {"LANEWISE_THREADS", "2x"},
                                     {"LANEWISE_LOG", "yes"},
                                     {"LANEWISE_COMPILER_SECONDS", "0"},
-                                    {"LANEWISE_DISABLE", "fp64"},
-                                    {"LANEWISE_DISABLE", "__opencl_c_int64"},
                                     {"LANEWISE_CACHE_MB", "99999999999999999999"}}) {
     const support::Settings settings = settingsWith({{name, value}});
     ASSERT_EQ(settings.complaints.size(), 1U) << name;

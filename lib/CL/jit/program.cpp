@@ -50,7 +50,7 @@ class Bfloat16Probe {
 public:
   /// The user's disabled features, and the extension too unless the probe confirms it.
   const std::vector<std::string>& disabled() {
-    return isConfirmed() ? support::settings().disabled : disabledWithout_;
+    return isConfirmed() ? abi::disabledFeatures() : disabledWithout_;
   }
   const abi::FeatureSet& features() { return isConfirmed() ? abi::deviceFeatures() : without_; }
 
@@ -79,7 +79,7 @@ private:
   }
 
   std::atomic<Verdict> verdict_ = Verdict::Unknown;
-  std::vector<std::string> disabledWithout_ = withExtension(support::settings().disabled);
+  std::vector<std::string> disabledWithout_ = withExtension(abi::disabledFeatures());
   abi::FeatureSet without_{disabledWithout_};
 };
 
@@ -94,9 +94,9 @@ BuildResult run(protocol::BuildJob job) {
   const bool probe =
       needsProbe(job.source) || std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
   try {
-    protocol::Reply reply = askCompiler(protocol::JobKind::Build, support::encode(job),
-                                        probe ? processState<Bfloat16Probe>().disabled()
-                                              : support::settings().disabled);
+    protocol::Reply reply =
+        askCompiler(protocol::JobKind::Build, support::encode(job),
+                    probe ? processState<Bfloat16Probe>().disabled() : abi::disabledFeatures());
     if (reply.status != abi::BuildStatus::Success)
       return {reply.status, std::move(reply.log)};
     auto built = support::decode<protocol::BuiltProgram>(reply.answer);
