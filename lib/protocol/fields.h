@@ -4,8 +4,22 @@
 #include "abi/kernel_info.h"
 #include "abi/program_binary.h"
 
+#include <tuple>
+
 namespace lanewise::abi {
 
+inline auto fields(SpecConstant& constant) {
+  return std::tie(constant.id, constant.value);
+}
+inline auto fields(Source& source) {
+  return std::tie(source.language, source.text, source.specConstants);
+}
+inline auto fields(Unit& unit) {
+  return std::tie(unit.code, unit.options);
+}
+inline auto fields(ProgramBinary& binary) {
+  return std::tie(binary.type, binary.units);
+}
 inline auto fields(Header& header) {
   return std::tie(header.name, header.text);
 }
@@ -16,14 +30,6 @@ inline auto fields(KernelTraits& traits) {
 inline auto fields(Specialization& specialization) {
   auto& [extent, separateBuffers] = specialization;
   return std::tie(extent, separateBuffers);
-}
-inline auto fields(ForcedForm& form) {
-  auto& [width, rows, along, general, transposes, refills, cascades] = form;
-  return std::tie(width, rows, along, general, transposes, refills, cascades);
-}
-inline auto fields(CodeOptions& options) {
-  auto& [checkBounds, checkCompiler, form] = options;
-  return std::tie(checkBounds, checkCompiler, form);
 }
 inline auto fields(CodeInfo& info) {
   auto& [fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits] = info;
@@ -40,3 +46,16 @@ inline auto fields(KernelInfo& info) {
 }
 
 } // namespace lanewise::abi
+
+namespace lanewise::support {
+
+inline auto fields(ForcedForm& form) {
+  auto& [width, rows, along, general, transposes, refills, cascades] = form;
+  return std::tie(width, rows, along, general, transposes, refills, cascades);
+}
+inline auto fields(CodeOptions& options) {
+  auto& [checkBounds, checkCompiler, form] = options;
+  return std::tie(checkBounds, checkCompiler, form);
+}
+
+} // namespace lanewise::support
