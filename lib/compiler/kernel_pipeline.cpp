@@ -30,6 +30,8 @@ enum class When {
   Fast,
   /// It is, or may stand in for it.
   Busy,
+  /// The form refills its lanes.
+  Refilling,
   /// Stores can't hide loads from the optimiser: the form relies on buffers that don't overlap, or
   /// there are private arrays.
   Separate
@@ -78,10 +80,10 @@ constexpr Step steps[] = {
     {Stage::Separate, When::Modest, "separate-buffers", separateBuffers},
     {Stage::Separate, When::Separate,
      "loop-mssa(licm),gvn<no-pre;load-pre>,loop-simplify,loop-load-elim,dse"},
-    {Stage::Separate, When::Separate, "structure-control-flow", structureControlFlow},
+    {Stage::Separate, When::Optimizing, "structure-control-flow", structureControlFlow},
     {Stage::Separate, When::Modest, "find-tallies", findTallies},
 
-    {Stage::Bind, When::Fast, "queue-stragglers", queueStragglers, Assumes::Structured},
+    {Stage::Bind, When::Refilling, "queue-stragglers", queueStragglers, Assumes::Structured},
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
      "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},
@@ -148,6 +150,8 @@ bool applies(When when, const KernelState& state) {
     return state.form.smallRange;
   case When::Busy:
     return state.form.smallRange || state.form.standsIn;
+  case When::Refilling:
+    return state.form.refills;
   case When::Separate:
     return state.form.separateBuffers ||
            (applies(When::Modest, state) && privateBytesOf(*state.function) != 0);

@@ -100,6 +100,19 @@ TEST_F(Command, ExplainsEachKernel) {
   EXPECT_CONTAINS(report, "gather");
 }
 
+TEST_F(Command, ExplainsWhatEachFormWouldCost) {
+  const std::string file = folder.write("columns.cl", R"(
+      kernel void k(global int* out) { out[get_global_id(0) * 999 + get_global_id(1)] = 1; })");
+  const std::string report = outputOf({"explain", file, "--cpu=x86-64-v3", "--local=16,16"});
+  auto costOf = [&](const std::string& form) {
+    const std::string start = "considered " + form + ": ";
+    EXPECT_CONTAINS(report, start);
+    return std::stod(report.substr(report.find(start) + start.size()));
+  };
+  EXPECT_LT(2 * costOf("lanes along y"), costOf("lanes along x"));
+  EXPECT_LT(costOf("8 at a time"), costOf("one work-item at a time"));
+}
+
 TEST_F(Command, ExplainsWhichGathersStayScalar) {
   auto explain = [&](const std::string& body) {
     const std::string kernel = "kernel void k(global int* out, global const int* in, int n) {"

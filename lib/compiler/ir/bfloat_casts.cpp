@@ -1,5 +1,7 @@
 #include "compiler/ir/bfloat_casts.h"
 
+#include "abi/narrow_float.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -7,6 +9,12 @@ using namespace llvm;
 
 namespace lanewise::compiler {
 namespace {
+
+static_assert(abi::bfloat16.isTopOfFloat());
+/// The low bits of a float, which a bfloat lacks.
+constexpr unsigned dropped = abi::bfloat16.droppedBits();
+constexpr uint32_t droppedMask = (1U << dropped) - 1;
+constexpr uint32_t quietBit = (abi::bfloat16.quietNan() & abi::bfloat16.mantissaMask()) << dropped;
 
 /// `scalar`, or as many of them as `value` has elements.
 Type* shapedLike(const Value* value, Type* scalar) {
@@ -43,11 +51,11 @@ Value* roundingBias(IRBuilder<>& builder, Value* bits, RoundingMode mode) {
   if (mode == RoundingMode::TowardZero)
     return number(bits, 0);
   if (mode == RoundingMode::NearestTiesToEven)
-    return builder.CreateAdd(builder.CreateAnd(builder.CreateLShr(bits, 16), 1),
-                             number(bits, 0x7fff));
+    return builder.CreateAdd(builder.CreateAnd(builder.CreateLShr(bits, dropped), 1),
+                             number(bits, droppedMask / 2));
   Value* outward = mode == RoundingMode::TowardNegative ? builder.CreateIsNeg(bits)
                                                         : builder.CreateIsNotNeg(bits);
-  return builder.CreateSelect(outward, number(bits, 0xffff), number(bits, 0));
+  return builder.CreateSelect(outward, number(bits, droppedMask), number(bits, 0));
 }
 
 /// The operands of an operation whose NaNs are quiet, with an operand's payload or with none.
@@ -65,7 +73,7 @@ ArrayRef<Use> arithmeticOperands(const Value* value) {
 /// Whether the low half of a float is zero whenever it is a NaN. Rounding leaves such a NaN alone.
 bool hasShortNans(const Value* value, unsigned depth = 4) {
   using namespace PatternMatch;
-  if (match(value, m_ElementWiseBitCast(m_Shl(m_Value(), m_SpecificInt(16)))) ||
+  if (match(value, m_ElementWiseBitCast(m_Shl(m_Value(), m_SpecificInt(dropped)))) ||
       match(value, m_NonNaN()) || isa<SIToFPInst, UIToFPInst>(value))
     return true;
   const ArrayRef<Use> operands = arithmeticOperands(value);
@@ -107,7 +115,7 @@ Value* callHelper(IRBuilder<>& builder, Value* value) {
 Value* extendToFloat(IRBuilder<>& builder, Value* value) {
   Value* bits = builder.CreateBitCast(value, shapedLike(value, builder.getInt16Ty()));
   Value* word = builder.CreateZExt(bits, shapedLike(value, builder.getInt32Ty()));
-  return builder.CreateBitCast(builder.CreateShl(word, 16),
+  return builder.CreateBitCast(builder.CreateShl(word, dropped),
                                shapedLike(value, builder.getFloatTy()));
 }
 
@@ -134,8 +142,8 @@ Value* roundToBfloat(IRBuilder<>& builder, Value* value, bool isSigned, Rounding
   const bool isQuiet = !arithmeticOperands(value).empty();
   if (!isQuiet || !hasShortNans(value))
     result = builder.CreateSelect(builder.CreateFCmpUNO(value, value),
-                                  isQuiet ? bits : builder.CreateOr(bits, 0x400000), result);
-  return fromLowHalf(builder, builder.CreateLShr(result, 16));
+                                  isQuiet ? bits : builder.CreateOr(bits, quietBit), result);
+  return fromLowHalf(builder, builder.CreateLShr(result, dropped));
 }
 
 Value* lowerBfloatCast(CastInst& cast, bool optimize) {

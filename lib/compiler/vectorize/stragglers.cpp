@@ -322,8 +322,6 @@ bool hasStragglers(const KernelState& state, unsigned laneDimension) {
 }
 
 void queueStragglers(KernelState& state) {
-  if (!state.form.refills)
-    return;
   if (std::optional<Entrance> entrance = findEntrance(state, state.form.laneDimension))
     StragglerSplitter(state, std::move(*entrance)).run();
 }
