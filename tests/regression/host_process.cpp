@@ -419,6 +419,11 @@ for pid in processes:
     own = sorted((s for s in spans if s["pid"] == pid), key=lambda s: s["ts"])
     names = [s["name"] for s in own if s["cat"] != "code generation"]
     assert names == ["build", "fill buffer", "k", "read buffer"], names
+    fill, kernel, read = [s["args"] for s in own if s["cat"] == "command"]
+    start, size = (int(number, 0) for number in fill["writes"].split("+"))
+    assert size == 4 << 16 and fill.keys() == {"writes"}, fill
+    assert kernel["reads"] == kernel["writes"] == fill["writes"] and "indirect" in kernel, kernel
+    assert read["reads"] == f"{start + size - 4:#x}+4" and read["writes"].endswith("+4"), read
 )";
   const char* const command[] = {"python3", "-c", script, file.c_str(), nullptr};
   pid_t checker = 0;

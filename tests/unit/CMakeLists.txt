@@ -51,3 +51,11 @@ endif()
 
 add_unit_test(exec exec.cpp $<FILTER:$<TARGET_OBJECTS:lanewise_driver>,INCLUDE,/CL/.*/exec/>)
 target_link_libraries(unit_exec PRIVATE lanewise_abi)
+
+# The whole driver is part of this program, which therefore looks for the worker in ../bin.
+add_unit_test(operations operations.cpp $<TARGET_OBJECTS:lanewise_driver>)
+target_link_libraries(unit_operations PRIVATE lanewise_jit)
+set_target_properties(unit_operations PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(unit_operations lanewise_driver)
+set_tests_properties(unit/operations PROPERTIES
+  ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;LANEWISE_CHECK=bounds")

@@ -34,8 +34,8 @@ exec::Extent checkRegion(const size_t* region) {
 }
 
 /// One side of a rectangular transfer. `owner` is null for host memory.
-Enqueue::Place checkBox(Memory* owner, const void* base, const size_t* origin, size_t rowPitch,
-                        size_t slicePitch, const exec::Extent& extent) {
+Place checkBox(Memory* owner, const void* base, const size_t* origin, size_t rowPitch,
+               size_t slicePitch, const exec::Extent& extent) {
   require(base, CL_INVALID_VALUE, "the host pointer is null");
   require(origin, CL_INVALID_VALUE, "an origin is null");
   rowPitch = rowPitch != 0 ? rowPitch : extent.rowBytes;
@@ -55,7 +55,7 @@ Enqueue::Place checkBox(Memory* owner, const void* base, const size_t* origin, s
   return {{static_cast<const std::byte*>(base) + first, rowPitch, slicePitch}, owner};
 }
 
-Enqueue::Place checkSpan(Memory& buffer, size_t offset, size_t size) {
+Place checkSpan(Memory& buffer, size_t offset, size_t size) {
   checkRange(buffer, offset, size);
   return {buffer.data() + offset, &buffer};
 }

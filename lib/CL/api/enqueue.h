@@ -2,12 +2,13 @@
 #pragma once
 
 #include "CL/api/boundary.h"
-#include "CL/core/memory.h"
+#include "CL/core/host_operations.h"
 #include "CL/core/queue.h"
 
 namespace lanewise::api {
 
 using Dispatch = core::Queue::Dispatch;
+using core::Place;
 
 /// The queue, wait list and event of one call, checked.
 class Enqueue {
@@ -46,36 +47,27 @@ public:
       *event_ = command->retain();
   }
 
-  /// Enqueues a command that calls `work(runner)`.
-  void submit(cl_command_type type, Dispatch dispatch, auto work) const {
-    submit(new core::CommandOf(queue_, type, std::move(work)), dispatch);
+  /// Enqueues one run of an operation that is made from `arguments`.
+  template <typename Kind>
+  void submit(cl_command_type type, Dispatch dispatch, auto&&... arguments) const {
+    submit(new core::CommandOf<Kind>(queue_, type, std::forward<decltype(arguments)>(arguments)...),
+           dispatch);
   }
 
   /// Enqueues a command that only takes its place in the order.
   void mark(cl_command_type type, bool blocking = false, core::Memory* held = nullptr) const {
-    submit(type, dispatchFor(blocking, 0), [held = Ref(held)](exec::Runner&) {});
+    submit<core::Marker<>>(type, dispatchFor(blocking, 0), held);
   }
-
-  /// One end of a transfer, and the object to keep alive for it, if any.
-  struct Place {
-    exec::Strided box;
-    core::Memory* owner = nullptr;
-  };
 
   void copy(cl_command_type type, bool blocking, const Place& target, const Place& source,
             const exec::Extent& extent) const {
-    submit(type, dispatchFor(blocking, extent.bytes()),
-           [to = target.box, from = source.box, extent,
-            held = std::pair(Ref(target.owner), Ref(source.owner))](exec::Runner& runner) {
-             exec::copy(runner, to, from, extent);
-           });
+    submit<core::Copy>(type, dispatchFor(blocking, extent.bytes()), target, source, extent);
   }
 
   void fill(cl_command_type type, const Place& target, const exec::Extent& extent,
             std::vector<std::byte> pattern) const {
-    submit(type, dispatchFor(false, extent.bytes()),
-           [to = target.box, extent, pattern = std::move(pattern), held = Ref(target.owner)](
-               exec::Runner& runner) { exec::fill(runner, to, extent, pattern); });
+    submit<core::Fill>(type, dispatchFor(false, extent.bytes()), target, extent,
+                       std::move(pattern));
   }
 
   /// Enqueues a map, which copies nothing, and returns `pointer`.

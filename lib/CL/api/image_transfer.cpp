@@ -24,7 +24,7 @@ struct Region {
   }
 
   /// The same box in host memory.
-  Enqueue::Place inHost(const void* data, size_t rowPitch, size_t slicePitch) const {
+  Place inHost(const void* data, size_t rowPitch, size_t slicePitch) const {
     const core::ImageShape& shape = image.shape();
     require(data, CL_INVALID_VALUE, "the host pointer is null");
     require(shape.hasSlices() || slicePitch == 0, CL_INVALID_VALUE,
@@ -41,7 +41,7 @@ struct Region {
   }
 
   /// The same pixels, packed into a buffer.
-  Enqueue::Place inBuffer(core::Memory& buffer, size_t offset) const {
+  Place inBuffer(core::Memory& buffer, size_t offset) const {
     require(image.type() != CL_MEM_OBJECT_IMAGE1D_BUFFER || image.parent() != &buffer,
             CL_INVALID_MEM_OBJECT, "the image was made from this buffer");
     checkRange(buffer, offset, extent.bytes());
@@ -49,7 +49,7 @@ struct Region {
   }
 
   Image& image;
-  Enqueue::Place place;
+  Place place;
   exec::Extent extent{};
 };
 

@@ -328,8 +328,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, void(CL_CALLBACK* function)
           buffers[i] ? held.emplace_back(enqueue.buffer(buffers[i]))->data() : nullptr;
       std::memcpy(&block[offset], &address, sizeof address);
     }
-    enqueue.submit(CL_COMMAND_NATIVE_KERNEL, Dispatch::WorkersOnly,
-                   [function, block = std::move(block),
-                    held = std::move(held)](exec::Runner&) mutable { function(block.data()); });
+    enqueue.submit<core::HostCall>(CL_COMMAND_NATIVE_KERNEL, Dispatch::WorkersOnly, function, block,
+                                   std::move(held));
   });
 }

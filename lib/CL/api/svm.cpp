@@ -30,14 +30,13 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void** pointers,
   return guard(queue, [&] {
     const Enqueue enqueue(queue, waitCount, waitList, event);
     const auto given = arrayOf(count, pointers, "list of pointers");
-    enqueue.submit(CL_COMMAND_SVM_FREE, callback ? Dispatch::WorkersOnly : Dispatch::Quick,
-                   [=, list = std::vector(given.begin(), given.end()),
-                    &context = enqueue.context()](exec::Runner&) mutable {
-                     if (callback)
-                       return callback(queue, count, list.data(), data);
-                     for (void* pointer : list)
-                       context.sharedMemory.take(pointer);
-                   });
+    if (!callback)
+      return enqueue.submit<core::FreeShared>(CL_COMMAND_SVM_FREE, Dispatch::Quick,
+                                              enqueue.context().sharedMemory, given);
+    enqueue.submit<core::HostCall>(
+        CL_COMMAND_SVM_FREE, Dispatch::WorkersOnly,
+        [=](void* list) { callback(queue, count, static_cast<void**>(list), data); },
+        std::as_bytes(given));
   });
 }
 

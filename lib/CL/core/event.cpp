@@ -194,29 +194,33 @@ Command::Command(Queue& queue, cl_command_type type)
 
 Command::~Command() = default;
 
-std::string_view Command::name() const {
-  return commandName(type());
+cl_int Command::execute(exec::Runner& runner) noexcept {
+  const Operation& work = operation();
+  auto name = [&] { return work.name().empty() ? commandName(type()) : work.name(); };
+  const bool timed = times_.queued != 0;
+  cl_int status = CL_COMPLETE;
+  // Taken first, since an operation may free the memory that they describe.
+  const auto details = timed && trace::enabled() ? work.details() : std::vector<trace::Detail>();
+  if (timed)
+    times_.started = exec::now().count();
+  setRunning();
+  try {
+    work.run(runner);
+  } catch (...) {
+    status = reportException(&context(), name(), CL_OUT_OF_RESOURCES);
+    queue_->recordFailure(status);
+  }
+  if (timed) {
+    times_.ended = exec::now().count();
+    if (trace::enabled())
+      trace::record("command", name(), times_.started, times_.ended, details);
+  }
+  return status;
 }
 
 exec::Task* Command::run(exec::Runner& runner) noexcept {
-  cl_int status = dependencyFailed_ ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
-  const bool timed = times_.queued != 0;
-  if (!dependencyFailed_) {
-    if (timed)
-      times_.started = exec::now().count();
-    setRunning();
-    try {
-      execute(runner);
-    } catch (...) {
-      status = reportException(&context(), name(), CL_OUT_OF_RESOURCES);
-      queue_->recordFailure(status);
-    }
-    if (timed) {
-      times_.ended = exec::now().count();
-      if (trace::enabled())
-        trace::record("command", name(), times_.started, times_.ended, details());
-    }
-  }
+  const cl_int status =
+      dependencyFailed_ ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : execute(runner);
   discard();
 
   ReadyList ready;

@@ -1,8 +1,8 @@
-// Events, and the commands that are events with work to do.
+// Events, and the commands among them: each of those is one run of an operation.
 #pragma once
 
 #include "CL/core/context.h"
-#include "CL/core/trace.h"
+#include "CL/core/operation.h"
 #include "CL/exec/pool.h"
 
 #include <optional>
@@ -103,14 +103,10 @@ public:
 protected:
   Command(Queue& queue, cl_command_type type);
 
-  /// Does the work. An exception fails the command.
-  virtual void execute(exec::Runner& runner) = 0;
-  /// Lets go of what the work needed. Called before the event ends, whether or not it ran.
+  virtual const Operation& operation() const = 0;
+  /// Lets go of the operation, and so of what it holds, though the application may keep the event.
+  /// Called before the event ends, whether or not it ran.
   virtual void discard() noexcept = 0;
-  /// What the timeline and messages call the command.
-  virtual std::string_view name() const;
-  /// What else the timeline says of it.
-  virtual std::vector<trace::Detail> details() const { return {}; }
 
 private:
   friend class Event;
@@ -118,6 +114,8 @@ private:
   friend class ReadyList;
 
   exec::Task* run(exec::Runner& runner) noexcept final;
+  /// Runs the operation, and returns the status to end with.
+  cl_int execute(exec::Runner& runner) noexcept;
 
   Ref<Queue> queue_;
   Times times_;
@@ -131,18 +129,20 @@ private:
   Command* nextReady_ = nullptr;
 };
 
-/// A command that calls `work(runner)`.
-template <typename Work>
-class CommandOf final : public Command {
+/// A command whose operation lies within it, so that the two take one allocation.
+template <std::derived_from<Operation> Kind>
+class CommandOf : public Command {
 public:
-  CommandOf(Queue& queue, cl_command_type type, Work work)
-      : Command(queue, type), work_(std::move(work)) {}
+  /// Makes the operation from `arguments`.
+  CommandOf(Queue& queue, cl_command_type type, auto&&... arguments)
+      : Command(queue, type),
+        operation_(std::in_place, std::forward<decltype(arguments)>(arguments)...) {}
 
 private:
-  void execute(exec::Runner& runner) override { (*work_)(runner); }
-  void discard() noexcept override { work_.reset(); }
+  const Operation& operation() const final { return *operation_; }
+  void discard() noexcept final { operation_.reset(); }
 
-  std::optional<Work> work_;
+  std::optional<const Kind> operation_;
 };
 
 } // namespace lanewise::core

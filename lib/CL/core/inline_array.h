@@ -13,6 +13,7 @@ public:
       : size_(size), outside_(size > inlineSize ? std::make_unique<T[]>(size) : nullptr) {}
 
   T* data() { return outside_ ? outside_.get() : inside_.data(); }
+  const T* data() const { return outside_ ? outside_.get() : inside_.data(); }
   size_t size() const { return size_; }
 
 private:

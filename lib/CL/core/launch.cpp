@@ -7,104 +7,20 @@
 #include "abi/launch_plan.h"
 #include "support/settings.h"
 
+#include <cstring>
+
 namespace lanewise::core {
 namespace {
 
 /// Finding code that is already there takes less than this, and stays off the timeline.
 constexpr uint64_t codeGenerationNanoseconds = 50'000;
 
-class LaunchCommand final : public Command {
+class LaunchCommand final : public CommandOf<KernelLaunch> {
 public:
-  LaunchCommand(Queue& queue, cl_command_type type, const Kernel& kernel, const Range& range)
-      : Command(queue, type) {
-    const Device& device = queue.device();
-    const Program::KernelCode& code = kernel.codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
-    program_ = code.program;
-    info_ = &code.kernel->info();
-    launch_ = shapeLaunch(*info_, range, device);
-    arguments_.emplace(kernel);
-    launch_.localArgumentBytes = arguments_->paddedLocalBytes;
-    launch_.separateBuffers = arguments_->separateBuffers;
-    const uint64_t localBytes = info_->traits.localBytes + arguments_->localBytes;
-    require(localBytes <= localMemoryBytes, CL_OUT_OF_RESOURCES, "kernel '", info_->name,
-            "' needs ", localBytes, " bytes of local memory, and the device has ",
-            localMemoryBytes);
-    if (range.isEmpty())
-      return;
-
-    if (support::settings().code.checkBounds) {
-      bounds_ = std::make_unique<BoundsReport>(kernel, *arguments_);
-      launch_.bounds = bounds_->record();
-    }
-    const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
-    const jit::Variant& variant = code.kernel->variantFor(launch_);
-    variant_ = &variant;
-    tiles_ = abi::planTiles(variant.code, launch_, device.computeUnits());
-    scratchBytes_ = abi::scratchBytes(variant.code, launch_);
-    require(scratchBytes_ <= maxAllocationBytes(), CL_OUT_OF_RESOURCES, "a work-group of kernel '",
-            info_->name, "' needs ", scratchBytes_,
-            " bytes of private and local memory, and the limit is ", maxAllocationBytes());
-  }
+  using CommandOf::CommandOf;
 
   static void* operator new(size_t) { return Recycler<sizeof(LaunchCommand)>::allocate(); }
   static void operator delete(void* memory) { Recycler<sizeof(LaunchCommand)>::free(memory); }
-
-private:
-  void execute(exec::Runner& runner) override {
-    std::optional<jit::PrintfBuffer> output;
-    if (info_->usesPrintf)
-      launch_.host = &output.emplace();
-    // Aligning the arguments here is cheaper than allocating an aligned command.
-    auto& block = arguments_->block;
-    InlineArray<std::byte, 512> room(block.size() + abi::maxAlignment);
-    std::byte* const aligned =
-        room.data() + -reinterpret_cast<uintptr_t>(room.data()) % abi::maxAlignment;
-    std::copy_n(block.data(), block.size(), aligned);
-    if (variant_ && variant_->code.waits) {
-      // Each thread that comes takes the earliest tile that nobody has started.
-      std::atomic<uint64_t> next = 0;
-      runner.forEach(std::min<uint64_t>(tiles_, origin.placement->threads), scratchBytes_,
-                     [&](void* scratch, uint64_t, uint64_t) {
-                       for (uint64_t tile = 0; (tile = next++) < tiles_;)
-                         variant_->entry(aligned, &launch_, scratch, tile, tile + 1);
-                     });
-    } else {
-      runner.forEach(tiles_, scratchBytes_, [&](void* scratch, uint64_t first, uint64_t last) {
-        variant_->entry(aligned, &launch_, scratch, first, last);
-      });
-    }
-    if (output)
-      output->flush();
-    if (bounds_)
-      bounds_->conclude(*info_);
-  }
-
-  void discard() noexcept override {
-    arguments_.reset();
-
-    program_.reset();
-  }
-
-  std::string_view name() const override { return info_->name; }
-
-  std::vector<trace::Detail> details() const override {
-    if (!variant_)
-      return {};
-    std::vector<trace::Detail> list{{"variant", variant_->name}, {"form", variant_->summary}};
-    if (!variant_->transformations.empty())
-      list.emplace_back("transformations", variant_->transformations);
-    return list;
-  }
-
-  std::shared_ptr<jit::Program> program_;
-  const abi::KernelInfo* info_;
-  /// Null for an empty range.
-  const jit::Variant* variant_ = nullptr;
-  abi::Launch launch_;
-  uint64_t tiles_ = 0;
-  uint64_t scratchBytes_ = 0;
-  std::optional<Kernel::Snapshot> arguments_;
-  std::unique_ptr<BoundsReport> bounds_;
 };
 
 void checkLocalSize(const abi::KernelInfo& kernel, const abi::Launch& launch, bool isEmpty) {
@@ -167,9 +83,126 @@ abi::Launch shapeLaunch(const abi::KernelInfo& kernel, const Range& range, const
   return launch;
 }
 
+KernelLaunch::KernelLaunch(const Kernel& kernel, const Range& range, const Device& device)
+    : KernelLaunch(kernel, kernel.codeFor(device, CL_INVALID_PROGRAM_EXECUTABLE), range, device) {}
+
+KernelLaunch::KernelLaunch(const Kernel& kernel, const Program::KernelCode& code,
+                           const Range& range, const Device& device)
+    : sharedMemory_(kernel.context().sharedMemory), program_(code.program),
+      info_(&code.kernel->info()), launch_(shapeLaunch(*info_, range, device)),
+      threads_(device.placement().threads), arguments_(kernel) {
+  launch_.localArgumentBytes = arguments_.paddedLocalBytes;
+  launch_.separateBuffers = arguments_.separateBuffers;
+  const uint64_t localBytes = info_->traits.localBytes + arguments_.localBytes;
+  require(localBytes <= localMemoryBytes, CL_OUT_OF_RESOURCES, "kernel '", info_->name, "' needs ",
+          localBytes, " bytes of local memory, and the device has ", localMemoryBytes);
+  if (range.isEmpty())
+    return;
+
+  if (support::settings().code.checkBounds)
+    bounds_ = argumentBounds();
+  const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
+  const jit::Variant& variant = code.kernel->variantFor(launch_);
+  variant_ = &variant;
+  tiles_ = abi::planTiles(variant.code, launch_, device.computeUnits());
+  scratchBytes_ = abi::scratchBytes(variant.code, launch_);
+  require(scratchBytes_ <= maxAllocationBytes(), CL_OUT_OF_RESOURCES, "a work-group of kernel '",
+          info_->name, "' needs ", scratchBytes_,
+          " bytes of private and local memory, and the limit is ", maxAllocationBytes());
+}
+
+void KernelLaunch::run(exec::Runner& runner) const {
+  abi::Launch launch = launch_;
+  std::optional<jit::PrintfBuffer> output;
+  if (info_->usesPrintf)
+    launch.host = &output.emplace();
+  std::optional<abi::BoundsCheck> check;
+  if (bounds_)
+    launch.bounds = &check.emplace(abi::BoundsCheck{bounds_->data()});
+  // Aligning the arguments here is cheaper than allocating an aligned command.
+  const auto& block = arguments_.block;
+  InlineArray<std::byte, 512> room(block.size() + abi::maxAlignment);
+  std::byte* const aligned =
+      room.data() + -reinterpret_cast<uintptr_t>(room.data()) % abi::maxAlignment;
+  std::copy_n(block.data(), block.size(), aligned);
+  if (variant_ && variant_->code.waits) {
+    // Each thread that comes takes the earliest tile that nobody has started.
+    std::atomic<uint64_t> next = 0;
+    runner.forEach(std::min<uint64_t>(tiles_, threads_), scratchBytes_,
+                   [&](void* scratch, uint64_t, uint64_t) {
+                     for (uint64_t tile = 0; (tile = next++) < tiles_;)
+                       variant_->entry(aligned, &launch, scratch, tile, tile + 1);
+                   });
+  } else {
+    runner.forEach(tiles_, scratchBytes_, [&](void* scratch, uint64_t first, uint64_t last) {
+      variant_->entry(aligned, &launch, scratch, first, last);
+    });
+  }
+  if (output)
+    output->flush();
+  if (check)
+    reportBounds(*check, *info_);
+}
+
+Footprint KernelLaunch::footprint() const {
+  if (!variant_)
+    return {};
+  // Any kernel may follow a pointer that it finds in memory, or use the program's variables.
+  Footprint result{.indirect = true};
+  for (size_t index = 0; index < info_->arguments.size(); ++index) {
+    const abi::ArgumentInfo& argument = info_->arguments[index];
+    const Bytes memory = memoryOf(index).value_or(Bytes());
+    if (argument.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY)
+      result.read(memory);
+    if (argument.access != CL_KERNEL_ARG_ACCESS_READ_ONLY &&
+        argument.kind != abi::ArgumentKind::Constant)
+      result.write(memory);
+  }
+  return result;
+}
+
+std::vector<trace::Detail> KernelLaunch::details() const {
+  if (!variant_)
+    return {};
+  std::vector<trace::Detail> list = Operation::details();
+  list.emplace_back("variant", variant_->name);
+  list.emplace_back("form", variant_->summary);
+  if (!variant_->transformations.empty())
+    list.emplace_back("transformations", variant_->transformations);
+  return list;
+}
+
+std::optional<Bytes> KernelLaunch::memoryOf(size_t index) const {
+  if (const Ref<Memory>& object = arguments_.held.data()[index])
+    return Bytes(object->data(), object->size());
+  const abi::ArgumentInfo& argument = info_->arguments[index];
+  if (argument.kind != abi::ArgumentKind::Global && argument.kind != abi::ArgumentKind::Constant)
+    return std::nullopt;
+  const void* address = nullptr;
+  std::memcpy(&address, arguments_.block.data() + argument.offset, sizeof address);
+  if (!address)
+    return Bytes();
+  if (const auto block = sharedMemory_.find(address))
+    return Bytes(block->base, block->size);
+  return std::nullopt;
+}
+
+std::vector<abi::ArgumentRange> KernelLaunch::argumentBounds() const {
+  std::vector<abi::ArgumentRange> bounds(info_->arguments.size());
+  for (size_t index = 0; index < bounds.size(); ++index) {
+    const std::optional<Bytes> memory = memoryOf(index);
+    // An image's argument points to its descriptor, not to its pixels.
+    if (!memory || info_->arguments[index].kind == abi::ArgumentKind::Image)
+      continue;
+    const auto begin = reinterpret_cast<uintptr_t>(memory->data());
+    bounds[index] = {begin, begin + memory->size()};
+  }
+  return bounds;
+}
+
 Ref<Command> makeLaunch(Queue& queue, cl_command_type type, const Kernel& kernel,
                         const Range& range) {
-  return new LaunchCommand(queue, type, kernel, range);
+  return new LaunchCommand(queue, type, kernel, range, queue.device());
 }
 
 } // namespace lanewise::core

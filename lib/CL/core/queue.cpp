@@ -1,5 +1,6 @@
 #include "CL/core/queue.h"
 
+#include "CL/core/host_operations.h"
 #include "CL/core/trace.h"
 
 namespace lanewise::core {
@@ -99,8 +100,7 @@ void Queue::drain() {
   if (!last)
     return;
   if (!inOrder()) {
-    auto nothing = [](exec::Runner&) {};
-    last = new CommandOf(*this, CL_COMMAND_MARKER, nothing);
+    last = new CommandOf<Marker<>>(*this, CL_COMMAND_MARKER);
     enqueue(*last, {}, Dispatch::Quick);
   }
   last->wait();
@@ -128,10 +128,10 @@ void Queue::drainAll(Context& context) {
 
 void Queue::freeWhenDrained(Context& context, exec::Allocation memory) noexcept {
   try {
-    const auto shared = std::make_shared<exec::Allocation>(std::move(memory));
+    auto shared = std::make_shared<exec::Allocation>(std::move(memory));
     for (const Ref<Queue>& queue : busyQueues(context)) {
       const Ref<Command> keeper =
-          new CommandOf(*queue, CL_COMMAND_MARKER, [shared](exec::Runner&) {});
+          new CommandOf<Marker<decltype(shared)>>(*queue, CL_COMMAND_MARKER, shared);
       queue->enqueue(*keeper, {}, Dispatch::Pool);
     }
   } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): OpenCL allows freeing at once.
