@@ -14,7 +14,8 @@ class Descriptor {
 public:
   explicit Descriptor(int number = -1) : number_(number) {}
   Descriptor(Descriptor&& other) noexcept
-      : number_(std::exchange(other.number_, -1)), file_(other.file_) {}
+      : number_(std::exchange(other.number_, -1)), file_(std::exchange(other.file_, std::nullopt)) {
+  }
   Descriptor& operator=(Descriptor other) noexcept {
     std::swap(number_, other.number_);
     std::swap(file_, other.file_);
