@@ -17,6 +17,24 @@ constexpr const char* source = R"(
     out[i] += in[i] + increment + (get_num_groups(0) == 0);
   })";
 
+/// A launch that has chosen its code, and doesn't start before finish().
+class HeldLaunch {
+public:
+  HeldLaunch(const Kernel& kernel, size_t items, size_t group)
+      : event_(enqueue(clEnqueueNDRangeKernel, {gate_.get()}, queue_.get(), kernel.get(), 1,
+                       nullptr, &items, &group)) {}
+
+  void finish() const {
+    check(clSetUserEventStatus(gate_.get(), CL_COMPLETE));
+    check(waitFor(event_));
+  }
+
+private:
+  Queue queue_ = newQueue();
+  Event gate_ = newUserEvent();
+  Event event_;
+};
+
 class Variants : public testing::Test {
 protected:
   static constexpr size_t items = 8192;
@@ -73,20 +91,17 @@ TEST_F(Variants, ForSeparateBuffersFollowAnInPlaceLaunch) {
 
 TEST_F(Variants, AreEvictedAndMadeAgainWhileALaunchHoldsTheOldCode) {
   withKernel([&] {
-    const Queue blocked = newQueue();
-    const Event gate = newUserEvent();
-    const size_t group = 256;
-    const Event held = enqueue(clEnqueueNDRangeKernel, {gate.get()}, blocked.get(), kernel.get(), 1,
-                               nullptr, &items, &group);
+    const HeldLaunch early(kernel, items, 256);
+    const HeldLaunch late(kernel, items, 256);
     for (size_t smaller = 128; smaller >= 2; smaller /= 2)
       awaitVariant(smaller);
     EXPECT_EQ(variantFor(512), "k.256x1x1");
     awaitVariant(512);
+    early.finish();
     EXPECT_NE(variantFor(256), "k.256x1x1");
     awaitVariant(256);
-    check(clSetUserEventStatus(gate.get(), CL_COMPLETE));
-    check(waitFor(held));
-    EXPECT_EQ(std::ranges::count(sums, launches + 1), items);
+    late.finish();
+    EXPECT_EQ(std::ranges::count(sums, launches + 2), items);
   });
 }
 
