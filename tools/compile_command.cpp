@@ -58,7 +58,7 @@ Error parseArguments(Arguments arguments, Invocation& invocation) {
   const bool explaining = invocation.format == CodeFormat::Explanation;
   for (auto next = arguments.begin(); next != arguments.end();) {
     StringRef word = *next++;
-    if (word == "-o" || word == "-D" || word == "-U" || word == "-I") {
+    if (is_contained({"-o", "-D", "-U", "-I", "-x"}, word)) {
       if (next == arguments.end())
         return createStringError("'" + word + "' needs a value");
       if (word == "-o")

@@ -160,20 +160,18 @@ bool applies(When when, const KernelState& state) {
   }
 }
 
-SmallVector<const Function*> functionsInHand(const KernelState& state) {
+SmallVector<Function*> functionsInHand(const KernelState& state) {
   if (state.function)
-    return {state.function};
-  return map_to_vector(state.regions.list, [](const Regions::Region& each) -> const Function* {
-    return each.function;
-  });
+    return calleesFirst(*state.function);
+  return map_to_vector(state.regions.list,
+                       [](const Regions::Region& each) { return each.function; });
 }
 
 void runStep(const Step& step, KernelState& state) {
-  if (step.run)
-    state.optimizer.instrument(step.name, *functionsInHand(state).front()->getParent(),
-                               [&] { step.run(state); });
-  else
-    state.optimizer.run(*state.function, step.name);
+  if (!step.run)
+    return state.optimizer.run(*state.function, step.name);
+  const Function* any = state.function ? state.function : state.regions.list.front().function;
+  state.optimizer.instrument(step.name, *any->getParent(), [&] { step.run(state); });
 }
 
 /// Changes with the instructions, and with the number of marks on them.

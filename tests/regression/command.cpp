@@ -94,7 +94,7 @@ TEST_F(Command, CompilesVectorsOfThreeForAvx512) {
 }
 
 TEST_F(Command, ExplainsEachKernel) {
-  const std::string report = outputOf({"explain", source, "--cpu=x86-64-v3"});
+  const std::string report = outputOf({"explain", source, "-x", "cl", "--cpu=x86-64-v3"});
   EXPECT_CONTAINS(report, "pick");
   EXPECT_CONTAINS(report, "two kernels.cl:4");
   EXPECT_CONTAINS(report, "gather");
