@@ -10,19 +10,22 @@ void expectComponents(const std::string& type, const std::vector<std::string>& s
   std::string choice;
   for (size_t item = 0; item < stores.size(); ++item)
     choice += "if (l == " + std::to_string(item) + ") " + stores[item] + "; else ";
-  for (const char* pointer :
-       {"global T* v = own", "volatile global T* v = own", "local T* v = &shared", "T* v = own"}) {
-    const std::string source = "typedef " + type + " T;" + R"(
+  const std::string declarations = "typedef " + type + R"( T;
       kernel void k(global T* own, global int* out) {
         local T shared;
-        const int l = get_local_id(0);)" +
-                               pointer + R"(;
+        const int l = get_local_id(0);)";
+  for (const char* pointer :
+       {"global T* v = own", "volatile global T* v = own", "local T* v = &shared", "T* v = own"}) {
+    std::string source = declarations;
+    source.append(pointer)
+        .append(R"(;
         *v = 0;
-        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);)" +
-                               choice + R"(;
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);)")
+        .append(choice)
+        .append(R"(;
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         out[l] = (*v)[l];
-      })";
+      })");
     for (const Program& program :
          {build(source, "-cl-std=CL3.0"), build(programFromModule(toSpirv(source)))}) {
       std::vector<int> out(expected.size());

@@ -15,13 +15,13 @@ constexpr size_t items = 300;
 void expectOutput(const std::string& body, const std::function<int(size_t)>& expected,
                   const std::string& functions = "") {
   for (const char* lanes : {"", "w[500] = get_sub_group_id();"}) {
-    for (const char* options : {"-cl-std=CL3.0", "-cl-std=CL3.0 -cl-opt-disable"}) {
-      const Program program = build(functions + R"(
+    std::string source = functions + R"(
         kernel void k(volatile global int* out, volatile global int* w) {
           const int l = get_local_id(0), g = get_global_id(0), size = get_local_size(0);
-          local int flags[64];)" + lanes +
-                                        body + "}",
-                                    options);
+          local int flags[64];)";
+    source.append(lanes).append(body).append("}");
+    for (const char* options : {"-cl-std=CL3.0", "-cl-std=CL3.0 -cl-opt-disable"}) {
+      const Program program = build(source, options);
       std::vector<int> out(items);
       run(program, "k", {{items}, {64}}, out, std::vector<int>(512));
       for (size_t g = 0; g < items; ++g)

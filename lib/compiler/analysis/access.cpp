@@ -92,10 +92,15 @@ std::optional<Access> Access::of(const Instruction& instruction, const ShapeAnal
   if (!hasVectorForm(instruction))
     return Access{AccessKind::Serial, AccessKind::Serial};
   const Shape shape = shapes.shapeOf(getLoadStorePointerOperand(&instruction));
-  const AccessKind otherwise =
-      shape.isUniform() ? AccessKind::Scattered : irregularKind(instruction, shapes, target);
-  return Access{shape.kind == Shape::Affine ? affineKind(instruction, shape.stride) : otherwise,
-                otherwise};
+  if (shape.kind != Shape::Affine) {
+    const AccessKind kind = irregularKind(instruction, shapes, target);
+    return Access{kind, kind};
+  }
+  const AccessKind kind = affineKind(instruction, shape.stride);
+  if (shape.isExact() &&
+      is_contained({AccessKind::Uniform, AccessKind::Contiguous, AccessKind::Reversed}, kind))
+    return Access{kind, kind};
+  return Access{kind, irregularKind(instruction, shapes, target)};
 }
 
 bool isSparse(const ShapeAnalysis& shapes, const Instruction& instruction) {

@@ -38,7 +38,7 @@ struct Access {
 
   /// What the access is while the guesses about its address hold.
   AccessKind kind;
-  /// What it is where they fail: Butterfly, Table, Scattered or Serial.
+  /// What it is where they fail, or where a mask rules `kind` out. Equal to `kind` if neither can.
   AccessKind otherwise;
 };
 

@@ -1,6 +1,6 @@
 // Turns estimates of 1 / sqrt(x) into the CPU's instruction for that.
 //
-// Leaves no call of createRootEstimate()'s.
+// Leaves nothing that createRootEstimate() made.
 #include "compiler/finish/passes.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/vectors.h"
