@@ -37,6 +37,8 @@ public:
         builder_(chunk_.getContext()) {
     for (const auto [number, start] : enumerate(starts))
       numbers_[start] = number;
+    for (const auto [position, block] : enumerate(chunk_))
+      positions_[&block] = position;
   }
 
   SmallVector<Function*> run() {
@@ -98,8 +100,13 @@ private:
     for (const auto [argument, copy] : zip(chunk_.args(), region->args()))
       copies[&argument] = &copy;
     const SetVector<BasicBlock*> own = blocksFrom(starts);
+    // The back end lays out equally likely blocks in their order, which has the usual ways first.
+    SmallVector<BasicBlock*> ordered(own.getArrayRef());
+    sort(drop_begin(ordered, starts.size()), [&](const BasicBlock* a, const BasicBlock* b) {
+      return positions_.at(a) < positions_.at(b);
+    });
     SmallVector<BasicBlock*> blocks;
-    for (BasicBlock* block : own) {
+    for (BasicBlock* block : ordered) {
       BasicBlock* copy = blocks.emplace_back(CloneBasicBlock(block, copies, "", region));
       copies[block] = copy;
       for (PHINode& phi : copy->phis())
@@ -152,6 +159,7 @@ private:
   Function& chunk_;
   IRBuilder<> builder_;
   DenseMap<const BasicBlock*, uint32_t> numbers_;
+  DenseMap<const BasicBlock*, size_t> positions_;
 };
 
 } // namespace
