@@ -7,6 +7,7 @@
 #include "compiler/program_pipeline.h"
 #include "jobs.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -14,19 +15,12 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Support/BLAKE3.h>
 
 using namespace llvm;
 
 namespace lanewise::tools {
 namespace {
-
-std::string toBitcode(const Module& module) {
-  SmallString<0> bytes;
-  BitcodeWriter writer(bytes);
-  writer.writeModule(module);
-  writer.writeStrtab();
-  return std::string(bytes);
-}
 
 /// LLVM's own handler would end the process at the first error.
 struct LogErrors final : DiagnosticHandler {
@@ -124,6 +118,7 @@ private:
       return createStringError("Lanewise made invalid IR of this program: " + faults);
     executable = std::move(context.executable);
     executable.bitcode = toBitcode(*program_);
+    executable.digest = toHex(BLAKE3::hash(arrayRefFromStringRef(executable.bitcode)));
     return Error::success();
   }
 
@@ -145,6 +140,14 @@ void fail(protocol::Reply& reply, abi::BuildStatus status, Error errors) {
 }
 
 } // namespace
+
+std::string toBitcode(const Module& module) {
+  SmallString<0> bytes;
+  BitcodeWriter writer(bytes);
+  writer.writeModule(module);
+  writer.writeStrtab();
+  return std::string(bytes);
+}
 
 protocol::BuiltProgram buildProgram(const protocol::BuildJob& job, const Device& device,
                                     protocol::Reply& reply) {

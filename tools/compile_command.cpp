@@ -27,6 +27,7 @@ struct Invocation {
   std::string cpu = support::settings().cpu;
   std::string kernel;
   abi::Size3 localSize{256, 1, 1};
+  std::optional<abi::Size3> globalSize;
   std::string buildOptions;
 };
 
@@ -43,13 +44,15 @@ std::string quoteOption(StringRef word) {
   return quoted + "\" ";
 }
 
-bool parseLocalSize(StringRef text, abi::Size3& size) {
+/// Fails if the sides together make more than `most` work-items.
+bool parseSize(StringRef text, abi::Size3& size, uint64_t most) {
   size = {1, 1, 1};
   for (uint64_t& side : size) {
-    if (text.consumeInteger(10, side) || side == 0 || side > abi::maxWorkGroupSize)
+    if (text.consumeInteger(10, side) || side == 0 || side > most)
       return false;
+    most /= side;
     if (!text.consume_front(","))
-      return text.empty() && size[0] * size[1] * size[2] <= abi::maxWorkGroupSize;
+      return text.empty();
   }
   return false;
 }
@@ -75,8 +78,11 @@ Error parseArguments(Arguments arguments, Invocation& invocation) {
     } else if (word.consume_front("--kernel=")) {
       invocation.kernel = word;
     } else if (word.consume_front("--local=")) {
-      if (!parseLocalSize(word, invocation.localSize))
+      if (!parseSize(word, invocation.localSize, abi::maxWorkGroupSize))
         return createStringError("'" + word + "' is not a work-group size");
+    } else if (word.consume_front("--global=")) {
+      if (!parseSize(word, invocation.globalSize.emplace(), UINT64_MAX))
+        return createStringError("'" + word + "' is not the size of a range");
     } else if (word.starts_with("-") && word != "-") {
       invocation.buildOptions += quoteOption(word);
     } else if (invocation.input.empty()) {
@@ -115,26 +121,29 @@ Expected<protocol::BuildJob> readJob(const Invocation& invocation) {
   return job;
 }
 
-/// The variant that a large launch would get.
-abi::Specialization specializationFor(const abi::KernelInfo& kernel, const abi::Size3& localSize) {
+/// The variant that the launch would get on one thread. By default it is a large one.
+abi::Specialization specializationFor(const abi::KernelInfo& kernel, const Invocation& invocation) {
   abi::Launch launch{.separateBuffers = 1};
-  launch.localSize = kernel.requiredWorkGroupSize[0] ? kernel.requiredWorkGroupSize : localSize;
+  launch.localSize =
+      kernel.requiredWorkGroupSize[0] ? kernel.requiredWorkGroupSize : invocation.localSize;
   for (unsigned dimension = 0; dimension < 3; ++dimension)
     if (dimension == 0 || launch.localSize[dimension] > 1)
       launch.globalSize[dimension] = launch.localSize[dimension] << 13;
-  return abi::specializationFor(kernel.traits, launch);
+  launch.globalSize = invocation.globalSize.value_or(launch.globalSize);
+  return abi::specializationFor(kernel.traits, launch, 1);
 }
 
 /// Falls back on width 1 as the driver does.
-Expected<std::string> generate(protocol::KernelJob job, const Device& device, CodeFormat format) {
+Expected<std::string> generate(protocol::KernelJob job, StringRef bitcode, const Device& device,
+                               CodeFormat format) {
   auto text = runInChild(support::settings().compilerSeconds, [&]() -> Expected<std::string> {
-    auto code = generateKernel(job, device, format);
+    auto code = generateKernel(job, bitcode, device, format);
     return code ? Expected<std::string>(code->object) : code.takeError();
   });
   if (text || !job.mayFallBack())
     return text;
   job.fallBack(toString(text.takeError()));
-  return generate(std::move(job), device, format);
+  return generate(std::move(job), bitcode, device, format);
 }
 
 Expected<std::string> generateAll(const protocol::Executable& program, const Invocation& invocation,
@@ -145,10 +154,9 @@ Expected<std::string> generateAll(const protocol::Executable& program, const Inv
       continue;
     if (invocation.format == CodeFormat::Object && !text.empty())
       return createStringError("an object holds one kernel: choose it with --kernel");
-    const protocol::KernelJob job{program.bitcode, program.optimize, kernel,
-                                  specializationFor(kernel, invocation.localSize),
-                                  support::settings().code};
-    auto code = generate(job, device, *invocation.format);
+    const protocol::KernelJob job{program.digest, program.optimize, kernel,
+                                  specializationFor(kernel, invocation), support::settings().code};
+    auto code = generate(job, program.bitcode, device, *invocation.format);
     if (!code)
       return code.takeError();
     if (invocation.format == CodeFormat::Explanation)

@@ -6,10 +6,13 @@
 #include "jobs.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+
+#include <ctime>
 
 using namespace llvm;
 
@@ -17,8 +20,9 @@ namespace lanewise::tools {
 namespace {
 
 /// Reads only the functions that the kernel reaches: a program may hold hundreds of kernels.
-Expected<std::unique_ptr<Module>> loadKernel(const protocol::KernelJob& job, LLVMContext& context) {
-  auto module = getLazyBitcodeModule(MemoryBufferRef(job.bitcode, job.kernel.name), context);
+Expected<std::unique_ptr<Module>> loadKernel(const protocol::KernelJob& job, StringRef bitcode,
+                                             LLVMContext& context) {
+  auto module = getLazyBitcodeModule(MemoryBufferRef(bitcode, job.kernel.name), context);
   if (!module)
     return module;
   SetVector<Function*> reached;
@@ -39,29 +43,74 @@ Expected<std::unique_ptr<Module>> loadKernel(const protocol::KernelJob& job, LLV
   return module;
 }
 
+compiler::Effort effortFor(const protocol::KernelJob& job) {
+  return !job.optimize            ? compiler::Effort::None
+         : job.options.form.quick ? compiler::Effort::Quick
+                                  : compiler::Effort::Full;
+}
+
+/// Kernels as compiler::prepareKernel() left them, for their next variants.
+class PreparedKernels {
+public:
+  Expected<std::unique_ptr<Module>> get(const protocol::KernelJob& job, StringRef bitcode,
+                                        const compiler::KernelRequest& request,
+                                        const Device& device, LLVMContext& context,
+                                        compiler::Report& report) {
+    const std::string key = job.digest + char('0' + request.optimize) +
+                            char('0' + job.options.checkBounds) + job.kernel.name;
+    if (const auto known = kernels_.find(key); known != kernels_.end())
+      return parseBitcodeFile(MemoryBufferRef(known->second, job.kernel.name), context);
+    auto module = loadKernel(job, bitcode, context);
+    if (!module)
+      return module;
+    if (Error error = compiler::prepareKernel(**module, request, device.target, report))
+      return error;
+    if (bytes_ > mostBytes) {
+      kernels_.clear();
+      bytes_ = 0;
+    }
+    bytes_ += (kernels_[key] = toBitcode(**module)).size();
+    return module;
+  }
+
+private:
+  static constexpr size_t mostBytes = 32 << 20;
+
+  StringMap<std::string> kernels_;
+  size_t bytes_ = 0;
+};
+
 } // namespace
 
-Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, const Device& device,
-                                              CodeFormat format) {
-  LLVMContext context;
-  context.setDiscardValueNames(format == CodeFormat::Object);
-  auto module = loadKernel(job, context);
-  if (!module)
-    return module.takeError();
-
+Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, StringRef bitcode,
+                                              const Device& device, CodeFormat format) {
+  const std::clock_t start = std::clock();
   protocol::KernelCode code{.entryName = abi::variantName(job.kernel.name, job.specialization)};
+  // Sub-groups need lanes, so their plainest code is the unoptimised one.
+  const bool optimize = job.optimize && (job.obstacle.empty() || !job.kernel.traits.usesSubGroups);
   compiler::KernelRequest request{.kernelName = job.kernel.name,
                                   .entryName = code.entryName,
+                                  .traits = job.kernel.traits,
                                   .specialization = job.specialization,
-                                  .optimize = job.optimize,
+                                  .optimize = optimize,
                                   .options = job.options,
                                   .obstacle = job.obstacle};
   for (const abi::ArgumentInfo& argument : job.kernel.arguments)
     request.argumentOffsets.push_back(argument.offset);
+
+  LLVMContext context;
+  context.setDiscardValueNames(format == CodeFormat::Object);
   compiler::Report report;
-  if (Error error =
-          compiler::compileKernel(**module, request, device.target, report).moveInto(code.info))
-    return error;
+  static PreparedKernels prepared;
+  auto module = prepared.get(job, bitcode, request, device, context, report);
+  if (!module)
+    return module.takeError();
+  auto compiled = compiler::compileKernel(**module, request, device.target, report);
+  if (!compiled)
+    return compiled.takeError();
+  code.info = compiled->info;
+  code.form = compiled->form;
+  code.rivals = std::move(compiled->rivals);
   code.summary = report.summary();
   if (job.options.checkCompiler)
     code.transformations = report.transformations();
@@ -70,9 +119,11 @@ Expected<protocol::KernelCode> generateKernel(const protocol::KernelJob& job, co
     code.object = report.text();
   else if (format == CodeFormat::LlvmIr)
     raw_string_ostream(code.object) << **module;
-  else if (Error error = device.target.emit(**module, job.optimize, format == CodeFormat::Assembly)
-                             .moveInto(code.object))
+  else if (Error error =
+               device.target.emit(**module, effortFor(job), format == CodeFormat::Assembly)
+                   .moveInto(code.object))
     return error;
+  code.nanoseconds = (std::clock() - start) * (1'000'000'000 / CLOCKS_PER_SEC);
   return code;
 }
 

@@ -25,6 +25,7 @@ Options of compile and explain:
   --cpu=NAME                 The LLVM CPU to generate code for (default: this machine's)
   --kernel=NAME              Only this kernel
   --local=X[,Y[,Z]]          Tune for this work-group size (default: 256)
+  --global=X[,Y[,Z]]         Tune for this range (default: a large one)
   -D, -I, -cl-..., -g, -W... The options of clBuildProgram
 
   -h, --help                 Show this help

@@ -91,8 +91,8 @@ Error probeBfloat16(const compiler::Target& target) {
           .executable;
   if (reply.status != abi::BuildStatus::Success || program.kernels.size() != 1)
     return createStringError(reply.log);
-  auto code = generateKernel({program.bitcode, program.optimize, program.kernels[0]}, device,
-                             CodeFormat::Object);
+  auto code = generateKernel({program.digest, program.optimize, program.kernels[0]},
+                             program.bitcode, device, CodeFormat::Object);
   if (!code)
     return code.takeError();
   // A translator that ignored the encoding would have read the type as half.

@@ -105,7 +105,7 @@ private:
       break;
     case protocol::JobKind::Kernel:
       if (const auto job = support::decode<protocol::KernelJob>(request.job)) {
-        auto code = generateKernel(*job, device, CodeFormat::Object);
+        auto code = generateKernel(*job, request.attachment, device, CodeFormat::Object);
         if (code)
           reply.answer = support::encode(*code);
         return code.takeError();

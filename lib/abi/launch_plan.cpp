@@ -13,6 +13,9 @@ constexpr uint64_t tilesPerThread = 16;
 /// No variant works on more work-items at once.
 constexpr uint64_t widestChunk = 64;
 
+/// Groups this narrow leave most lanes idle, unless they are joined.
+constexpr uint32_t widestJoined = 2;
+
 /// The cache lines and pages that a tile of this side touches, either way, stay at hand.
 constexpr uint64_t transposedSide = 128;
 
@@ -36,6 +39,20 @@ uint64_t bestDivisor(uint64_t size, uint64_t limit) {
   while (size % divisor != 0)
     divisor -= granule;
   return divisor;
+}
+
+/// Powers of two, few enough for launches to share them. A box of this size is no more than a
+/// thread's share, so a chunk that fits in it leaves no thread idle.
+Extent roundedRange(const Size3& globalSize, unsigned threads) {
+  Size3 box{};
+  for (unsigned dimension = 0; dimension < 3; ++dimension)
+    box[dimension] = std::bit_floor(std::min(globalSize[dimension], 4 * widestChunk));
+  const uint64_t share = std::max<uint64_t>(volume(globalSize) / threads, 1);
+  // Half a chunk more is better than lanes that stay empty.
+  for (const unsigned dimension : {2U, 1U, 0U})
+    while (box[dimension] > 1 && std::min(volume(box), 4 * widestChunk) > share + share / 2)
+      box[dimension] /= 2;
+  return {uint32_t(box[0]), uint32_t(box[1]), uint32_t(box[2])};
 }
 
 /// Cuts the range into boxes that are as long as possible along the lanes.
@@ -78,19 +95,31 @@ Size3 defaultLocalSize(const KernelTraits& traits, const Size3& globalSize, bool
   return local;
 }
 
-Specialization specializationFor(const KernelTraits& traits, const Launch& launch) {
-  // A few work-items with loops would leave nearly all lanes idle, perhaps for long.
-  if (traits.hasLoops && volume(launch.globalSize) <= 2)
-    return {{1, 1, 1}};
-  // A launch this small ends sooner than the faster code compiles.
-  if (volume(launch.globalSize) < (traits.hasLoops ? 64 : 8192))
-    return {};
-  Specialization result{.separateBuffers = launch.separateBuffers != 0};
-  for (unsigned dimension = 0; dimension < 3; ++dimension)
-    result.extent[dimension] =
-        traits.usesGroups ? launch.localSize[dimension]
-                          : std::bit_floor(std::min(launch.globalSize[dimension], 4 * widestChunk));
-  return result;
+Specialization specializationFor(const KernelTraits& traits, const Launch& launch,
+                                 unsigned threads) {
+  Specialization key{.separateBuffers = launch.separateBuffers != 0};
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    const uint64_t size = launch.globalSize[dimension];
+    if (launch.globalOffset[dimension] + size >= smallRangeLimit)
+      return {};
+    if (traits.usesGroups) {
+      key.groupSize[dimension] = launch.localSize[dimension];
+      key.raggedGroups |= size % launch.localSize[dimension] != 0;
+    }
+  }
+  const bool joins = !traits.cooperates && !key.raggedGroups && key.groupSize[0] <= widestJoined;
+  if (!traits.usesGroups || joins)
+    key.range = roundedRange(launch.globalSize, traits.hasLoops ? threads : 1);
+  return key;
+}
+
+bool isTrifle(const KernelTraits& traits, const Launch& launch) {
+  const uint64_t items = itemsOf(launch);
+  return !traits.hasLoops && items < 8192 && items * traits.instructions < 4 << 20;
+}
+
+uint64_t itemsOf(const Launch& launch) {
+  return volume(launch.globalSize);
 }
 
 uint64_t planTiles(const CodeInfo& code, Launch& launch, unsigned threads) {

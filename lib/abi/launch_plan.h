@@ -11,8 +11,14 @@ namespace lanewise::abi {
 Size3 defaultLocalSize(const KernelTraits& traits, const Size3& globalSize, bool mustDivide,
                        unsigned threads);
 
-/// The variant that suits `launch` best. The default value means that any variant will do.
-Specialization specializationFor(const KernelTraits& traits, const Launch& launch);
+/// The variant that suits `launch` best. Only a range past smallRangeLimit gets the default value.
+Specialization specializationFor(const KernelTraits& traits, const Launch& launch,
+                                 unsigned threads);
+
+/// Whether `launch` is so short that any code will do.
+bool isTrifle(const KernelTraits& traits, const Launch& launch);
+
+uint64_t itemsOf(const Launch& launch);
 
 /// Sets the launch's group counts and tiles from its sizes, and returns the number of tiles.
 uint64_t planTiles(const CodeInfo& code, Launch& launch, unsigned threads);

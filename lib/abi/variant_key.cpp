@@ -1,4 +1,5 @@
-// Both functions bind every member of the key, so a new member doesn't compile until they use it.
+// The name and the distance bind every member of the key, so a new member doesn't compile until
+// they use it.
 #include "abi/variant_key.h"
 
 #include <algorithm>
@@ -12,8 +13,6 @@ namespace {
 constexpr unsigned wrongLanes = 128;
 /// The code has lanes, but no fast form.
 constexpr unsigned untuned = 64;
-/// The fast form may need separate buffers, which the launch doesn't have.
-constexpr unsigned refusedOverlap = 16;
 
 bool fillsLanes(uint32_t extent) {
   return extent > 2;
@@ -27,28 +26,41 @@ unsigned extentDistance(uint32_t extent, uint32_t wanted) {
          (fillsLanes(less) == fillsLanes(more) ? 0 : wrongLanes);
 }
 
+std::string nameOf(const Extent& extent) {
+  return "." + std::to_string(extent[0]) + "x" + std::to_string(extent[1]) + "x" +
+         std::to_string(extent[2]);
+}
+
 } // namespace
 
 std::string variantName(std::string_view kernel, const Specialization& key) {
-  const auto& [extent, separateBuffers] = key;
-  return std::string(kernel) + "." + std::to_string(extent[0]) + "x" + std::to_string(extent[1]) +
-         "x" + std::to_string(extent[2]) + (separateBuffers ? "" : ".overlapping");
+  const auto& [groupSize, range, raggedGroups, separateBuffers] = key;
+  const std::string shape = range[0] == 0       ? nameOf(groupSize)
+                            : groupSize[0] == 0 ? nameOf(range)
+                                                : nameOf(range) + ".in" + nameOf(groupSize);
+  return std::string(kernel) + shape + (raggedGroups ? ".ragged" : "") +
+         (separateBuffers ? "" : ".overlapping");
 }
 
 unsigned variantDistance(const Specialization& key, const Specialization& wanted) {
-  const auto& [extent, separateBuffers] = key;
+  const auto& [groupSize, range, raggedGroups, separateBuffers] = key;
   if (key == wanted)
     return 0;
   if (key == Specialization())
     return untuned;
-  if (wanted == Specialization())
-    return std::ranges::any_of(extent, fillsLanes) ? 1 : wrongLanes;
-  unsigned distance = 0;
+  unsigned distance =
+      (raggedGroups != wanted.raggedGroups) + (separateBuffers != wanted.separateBuffers);
   for (unsigned dimension = 0; dimension < 3; ++dimension)
-    distance += extentDistance(extent[dimension], wanted.extent[dimension]);
-  if (separateBuffers != wanted.separateBuffers)
-    distance += separateBuffers ? refusedOverlap : 1;
+    distance += extentDistance(groupSize[dimension], wanted.groupSize[dimension]) +
+                extentDistance(range[dimension], wanted.range[dimension]);
   return distance;
+}
+
+bool suits(const Assumptions& assumes, const Specialization& wanted) {
+  const auto& [groupSize, wholeGroups, smallRange, separateBuffers] = assumes;
+  return (groupSize[0] == 0 || groupSize == wanted.groupSize) &&
+         !(wholeGroups && wanted.raggedGroups) && !(smallRange && wanted == Specialization()) &&
+         (!separateBuffers || wanted.separateBuffers);
 }
 
 } // namespace lanewise::abi

@@ -9,11 +9,15 @@
 
 namespace lanewise::abi {
 
-/// The symbol of a variant's code, such as "add.64x4x1.overlapping". No two keys share one.
+/// The symbol of a variant's code, such as "add.64x4x1.overlapping" or "add.256x1x1.in.1x1x1". No
+/// two keys share one.
 std::string variantName(std::string_view kernel, const Specialization& key);
 
 /// Ranks the variants that could run a launch which asks for `wanted`: the lower, the better. It is
 /// 0 only for the same key.
 unsigned variantDistance(const Specialization& key, const Specialization& wanted);
+
+/// Whether code that `assumes` this can run the launches that ask for `wanted`.
+bool suits(const Assumptions& assumes, const Specialization& wanted);
 
 } // namespace lanewise::abi

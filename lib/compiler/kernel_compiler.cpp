@@ -1,11 +1,12 @@
 #include "compiler/kernel_compiler.h"
 
-#include "compiler/analysis/kernel_traits.h"
 #include "compiler/ir/call_graph.h"
+#include "compiler/ir/marks.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/report.h"
 #include "compiler/kernel_pipeline.h"
 #include "compiler/plan/choose_forms.h"
+#include "compiler/plan/choose_strategy.h"
 #include "compiler/target/target.h"
 #include "compiler/vectorize/variants.h"
 #include "compiler/workgroup/entry.h"
@@ -49,7 +50,9 @@ void inlineChunks(Function& function) {
   }
 }
 
-void describeForm(const Form& form, Report& report) {
+void describeForm(const Form& form, const Strategy& strategy, Report& report) {
+  if (strategy.scalarReason)
+    return report.summary(Twine("width 1: ") + strategy.scalarReason);
   std::string text = "width " + std::to_string(form.width) + " along " + "xyz"[form.laneDimension];
   if (form.rows > 1)
     text += ", " + std::to_string(form.rows) + " rows at once along " + "xyz"[form.rowDimension];
@@ -57,6 +60,8 @@ void describeForm(const Form& form, Report& report) {
     text += ", transposed";
   if (form.refills)
     text += ", refilled as work-items leave the last loop";
+  if (strategy.hasSerialLoops)
+    text += ", with loops that run for one work-item at a time";
   report.summary(text + (form.masked ? ", masked" : ""));
 }
 
@@ -70,24 +75,68 @@ Function* compileResume(const KernelState& chunk) {
   return state.function;
 }
 
-CompiledForm compileForm(KernelState state, const Form& form, Function* general) {
-  ValueToValueMapTy copies;
-  state.function = CloneFunction(state.function, copies);
-  state.form = form;
-  runStage(Stage::Bind, state);
-  if (form.width > 1)
-    runStage(Stage::Vectorize, state);
-  if (state.stragglers.resume)
-    state.stragglers.resume = compileResume(state);
-  if (state.traits.usesBarriers)
-    runStage(Stage::Split, state);
-  runStage(Stage::Rows, state);
-  if (state.report && form.width > 1)
-    describeForm(state.form, *state.report);
-  Function* box = createBoxFunction(state, general);
-  inlineChunks(*box);
-  return {state.form, box, state.chunk};
+/// Whether a speculative form leaves any work-items to another.
+bool leavesWork(const KernelState& state) {
+  const Form& form = state.form;
+  const bool fillsTiles = all_of(seq(3U), [&](unsigned dimension) {
+    return form.groupSize[dimension] != 0 && form.groupSize[dimension] % form.step(dimension) == 0;
+  });
+  return !fillsTiles ||
+         any_of(instructionsOf<ReturnInst>(*state.function), [](const ReturnInst* exit) {
+           return exit->getReturnValue() != ConstantInt::getTrue(exit->getContext());
+         });
 }
+
+/// Compiles a kernel's forms, each only if something needs it.
+class FormCompiler {
+public:
+  FormCompiler(const KernelState& chunk, const Forms& forms) : chunk_(chunk), forms_(forms) {}
+
+  const std::optional<CompiledForm>& general() const { return general_; }
+
+  const CompiledForm& compileGeneral() {
+    if (!general_)
+      general_ = compile(forms_.general, {});
+    return *general_;
+  }
+
+  /// Compiles the last of `fast`.
+  CompiledForm compileFast(ArrayRef<Form> fast) { return compile(fast.back(), fast.drop_back()); }
+
+private:
+  CompiledForm compile(const Form& form, ArrayRef<Form> fallbacks) {
+    KernelState state = chunk_;
+    ValueToValueMapTy copies;
+    state.function = CloneFunction(state.function, copies);
+    state.form = form;
+    const bool isBest = &form == &forms_.best();
+    if (!isBest)
+      state.report = nullptr;
+    runStage(Stage::Bind, state);
+    if (form.width > 1)
+      runStage(Stage::Vectorize, state);
+    if (state.stragglers.resume)
+      state.stragglers.resume = compileResume(state);
+    if (state.traits.usesBarriers)
+      runStage(Stage::Split, state);
+    runStage(Stage::Rows, state);
+    Function* fallback = nullptr;
+    if (form.speculative && leavesWork(state)) {
+      fallback = fallbacks.empty() ? compileGeneral().box : compileFast(fallbacks).box;
+      fallback->addFnAttr(Attribute::NoInline);
+    }
+    state.function = createBoxFunction(state, fallback);
+    inlineChunks(*state.function);
+    // The best form waits for the loops over tiles.
+    if (form.width == 1 && !isBest)
+      runStage(Stage::Within, state);
+    return {state.form, state.function, state.chunk};
+  }
+
+  const KernelState& chunk_;
+  const Forms& forms_;
+  std::optional<CompiledForm> general_;
+};
 
 void compileVariants(const KernelState& common, Module& module) {
   while (const std::optional<PendingVariant> variant = takePendingVariant(module)) {
@@ -106,62 +155,84 @@ void runOnCallTree(Stage stage, KernelState state) {
   }
 }
 
+KernelState stateFor(Function& kernel, const KernelRequest& request, const Target& target,
+                     Optimizer& optimizer, Report& report) {
+  KernelState state{
+      target,           optimizer, &kernel,         request.traits,  request.argumentOffsets,
+      request.optimize, &report,   request.options, request.obstacle};
+  state.key = request.specialization;
+  state.options.form.quick |= !request.obstacle.empty();
+  return state;
+}
+
+/// Optimises the code that runs for one work-item at a time.
+void optimizeWithin(KernelState state, bool isAll) {
+  for (Function* function : calleesFirst(*state.function)) {
+    state.function = function;
+    if (isAll || hasMark(*function, FunctionMark::Serial))
+      runStage(Stage::Within, state);
+  }
+}
+
 } // namespace
 
-Expected<abi::CodeInfo> compileKernel(Module& program, const KernelRequest& request,
-                                      const Target& target, Report& report) {
+Error prepareKernel(Module& program, const KernelRequest& request, const Target& target,
+                    Report& report) {
   Function* kernel = program.getFunction(request.kernelName);
   if (!kernel || kernel->isDeclaration() || kernel->arg_size() != request.argumentOffsets.size())
     return createStringError("the program has no kernel '" + request.kernelName +
                              "' with these arguments");
   keepOnly(*kernel);
-
   Optimizer optimizer(target.machine());
-  KernelState state{
-      target,           optimizer, kernel,          analyzeKernel(*kernel), request.argumentOffsets,
-      request.optimize, &report,   request.options, request.obstacle};
-  // Sub-groups need lanes, so their plainest code is the unoptimised one.
-  state.optimize &= request.obstacle.empty() || !state.traits.usesSubGroups;
+  KernelState state = stateFor(*kernel, request, target, optimizer, report);
+  state.options.form = {};
   runStage(Stage::Inline, state);
   if (request.options.checkBounds)
     runStage(Stage::Check, state);
+  keepOnly(*kernel);
   runOnCallTree(Stage::Scalar, state);
-  runStage(Stage::Chunk, state);
+  return Error::success();
+}
 
-  KernelState favoured = state;
-  ValueToValueMapTy copies;
-  if (request.specialization.separateBuffers && state.obstacle.empty()) {
-    favoured.function = CloneFunction(state.function, copies);
-    runStage(Stage::Separate, favoured);
-  }
-  const Forms forms = chooseForms(favoured, request.specialization);
-  KernelState unreported = state;
-  unreported.report = nullptr;
-  const CompiledForm general =
-      compileForm(forms.fast.empty() ? state : unreported, forms.general, nullptr);
+Expected<CompiledKernel> compileKernel(Module& program, const KernelRequest& request,
+                                       const Target& target, Report& report) {
+  Optimizer optimizer(target.machine());
+  KernelState state =
+      stateFor(*program.getFunction(request.kernelName), request, target, optimizer, report);
+  runStage(Stage::Chunk, state);
+  if (state.key.separateBuffers && state.obstacle.empty() && !state.isQuick())
+    runStage(Stage::Separate, state);
+
+  const Strategy strategy = chooseStrategy(state);
+  if (!strategy.scalarReason)
+    runOnCallTree(Stage::Spread, state);
+  const Forms forms = strategy.scalarReason ? chooseScalarForms(state)
+                                            : chooseVectorForms(state, strategy.laneDimension);
+  FormCompiler compiler(state, forms);
   std::optional<CompiledForm> fast;
-  for (const Form& form : forms.fast) {
-    Function* fallback = fast ? fast->box : general.box;
-    fallback->addFnAttr(Attribute::NoInline);
-    favoured.report = &form == &forms.fast.back() ? state.report : nullptr;
-    fast = compileForm(favoured, form, form.speculative ? fallback : nullptr);
-  }
-  if (favoured.function != state.function)
-    favoured.function->eraseFromParent();
+  if (!forms.fast.empty())
+    fast = compiler.compileFast(forms.fast);
+  if (!fast)
+    compiler.compileGeneral();
+  else if (state.key.raggedGroups)
+    compiler.compileGeneral().box->addFnAttr(Attribute::NoInline);
+  const Form& best = fast ? fast->form : forms.general;
+  describeForm(best, strategy, report);
   state.function->eraseFromParent();
   compileVariants(state, program);
 
-  const Entry entry = createEntry(state, request.entryName, general, fast);
+  const Entry entry = createEntry(state, request.entryName, compiler.general(), fast);
   inlineChunks(*entry.function);
   keepOnly(*entry.function);
   state.function = entry.function;
+  optimizeWithin(state, strategy.scalarReason);
   runOnCallTree(Stage::Finish, state);
 
   std::string problems;
   raw_string_ostream stream(problems);
   if (verifyModule(program, &stream))
     return createStringError("internal error in kernel '" + request.kernelName + "': " + problems);
-  return entry.info;
+  return CompiledKernel{entry.info, requestFor(strategy, best), rivalsOf(state, strategy, best)};
 }
 
 } // namespace lanewise::compiler

@@ -32,6 +32,7 @@ struct KernelRequest {
   /// Where each argument is in the argument block. A by-value struct is stored whole, and a pointer
   /// to local memory as a 64-bit offset into scratch memory. Other values are stored as they are.
   std::vector<uint64_t> argumentOffsets;
+  abi::KernelTraits traits;
   abi::Specialization specialization;
   /// False for -cl-opt-disable, which runs one work-item at a time.
   bool optimize = true;
@@ -40,9 +41,22 @@ struct KernelRequest {
   std::string obstacle;
 };
 
-/// Leaves in `program` only the entry, what it needs, and declarations of what it imports: runtime
-/// symbols, and those global variables that were declarations before. Then call Target::emit().
-llvm::Expected<abi::CodeInfo> compileKernel(llvm::Module& program, const KernelRequest& request,
-                                            const Target& target, Report& report);
+/// Does the part of the work that all variants share. It depends only on the request's kernel, on
+/// `optimize` and on the checks among the options.
+llvm::Error prepareKernel(llvm::Module& program, const KernelRequest& request, const Target& target,
+                          Report& report);
+
+struct CompiledKernel {
+  abi::CodeInfo info;
+  /// What asks for this form.
+  abi::ForcedForm form;
+  std::vector<abi::Rival> rivals;
+};
+
+/// Leaves in a prepared `program` only the entry, what it needs, and declarations of what it
+/// imports: runtime symbols, and those global variables that were declarations before. Then call
+/// Target::emit().
+llvm::Expected<CompiledKernel> compileKernel(llvm::Module& program, const KernelRequest& request,
+                                             const Target& target, Report& report);
 
 } // namespace lanewise::compiler

@@ -2,6 +2,7 @@
 
 #include "compiler/finish/passes.h"
 #include "compiler/ir/call_graph.h"
+#include "compiler/ir/chunk.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/report.h"
 #include "compiler/ir/structure_control_flow.h"
@@ -21,11 +22,13 @@ namespace {
 enum class When {
   Always,
   Optimizing,
-  /// Optimising, and the function is small enough for passes that are not linear in its size.
+  /// Optimising, not in a hurry, and the function is small enough for passes that are not linear in
+  /// its size.
   Modest,
+  /// Optimising, and the function is a chunk, not one that it calls.
+  Chunk,
   /// The form is one lane wide.
   Scalar,
-  ScalarModest,
   /// The form is the fast one.
   Fast,
   /// It is, or may stand in for it.
@@ -67,13 +70,13 @@ constexpr Step steps[] = {
     {Stage::Scalar, When::Optimizing, "guide-unrolling", guideUnrolling},
     {Stage::Scalar, When::Optimizing,
      "loop(loop-deletion,loop-unroll-full),sroa,gvn<no-pre;no-load-pre>," COMBINE ",dse,adce"},
-    {Stage::Scalar, When::Optimizing, "scalarize-vectors", scalarizeVectors},
     {Stage::Scalar, When::Optimizing, "simplifycfg<hoist-common-insts>"},
 
     {Stage::Chunk, When::Always, "create-chunk", createChunk},
     {Stage::Chunk, When::Always, "structure-control-flow", structureControlFlow},
     {Stage::Chunk, When::Always, "yield-in-waits", yieldInWaits, Assumes::Structured},
-    {Stage::Chunk, When::Optimizing, "outline-retry-loops", outlineRetryLoops, Assumes::Structured},
+    {Stage::Chunk, When::Optimizing, "settle-sums", settleSums, Assumes::Structured},
+    {Stage::Chunk, When::Optimizing, "join-groups", joinGroups, Assumes::Structured},
     {Stage::Chunk, When::Optimizing, "separate-inductions", separateInductions,
      Assumes::Structured},
 
@@ -83,12 +86,15 @@ constexpr Step steps[] = {
     {Stage::Separate, When::Optimizing, "structure-control-flow", structureControlFlow},
     {Stage::Separate, When::Modest, "find-tallies", findTallies},
 
+    {Stage::Spread, When::Chunk, "outline-serial-loops", outlineSerialLoops, Assumes::Structured},
+    {Stage::Spread, When::Chunk, "outline-retry-loops", outlineRetryLoops, Assumes::Structured},
+    {Stage::Spread, When::Optimizing, "scalarize-vectors", scalarizeVectors},
+    {Stage::Spread, When::Chunk, "structure-control-flow", structureControlFlow},
+
     {Stage::Bind, When::Refilling, "queue-stragglers", queueStragglers, Assumes::Structured},
     {Stage::Bind, When::Always, "bind-ids", bindIds},
     {Stage::Bind, When::Fast,
      "early-cse," COMBINE ",simplifycfg,loop(loop-unroll-full),early-cse," COMBINE},
-    {Stage::Bind, When::ScalarModest,
-     "early-cse," COMBINE ",loop-vectorize,indvars,loop-unroll<O2;partial;no-runtime>,simplifycfg"},
     {Stage::Bind, When::Scalar, "place-private-memory", placePrivateMemory},
 
     {Stage::Vectorize, When::Always, "split-memory-operations", splitMemoryOperations},
@@ -120,6 +126,18 @@ constexpr Step steps[] = {
     {Stage::Rows, When::Fast, "interleave-rows", interleaveRows},
     {Stage::Rows, When::Fast, "transpose-rows", transposeRows},
 
+    {Stage::Within, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
+    {Stage::Within, When::Modest, "split-copies", splitCopies},
+    {Stage::Within, When::Modest,
+     "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg," COMBINE ","
+     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,"
+     "simple-loop-unswitch<nontrivial>),simplifycfg," COMBINE ","
+     "loop(indvars,loop-deletion,loop-unroll-full),sroa,mldst-motion,gvn," COMBINE ","
+     "jump-threading,correlated-propagation,adce,dse,loop-mssa(licm),"
+     "simplifycfg<hoist-common-insts;sink-common-insts>,loop(loop-rotate),"
+     "loop-vectorize,loop-load-elim," COMBINE ",simplifycfg<switch-to-lookup;no-keep-loops>,"
+     "slp-vectorizer,vector-combine,loop-unroll<O3>,sroa<preserve-cfg>"},
+
     {Stage::Finish, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
     {Stage::Finish, When::Optimizing, "combine-atomics", combineAtomics},
     {Stage::Finish, When::Always, "lower-root-estimates", lowerRootEstimates},
@@ -141,11 +159,12 @@ bool applies(When when, const KernelState& state) {
   case When::Optimizing:
     return state.optimize;
   case When::Modest:
-    return state.optimize && state.function->getInstructionCount() < 2 * hugeFunction;
+    return state.optimize && !state.isQuick() &&
+           state.function->getInstructionCount() < 2 * hugeFunction;
+  case When::Chunk:
+    return state.optimize && isChunk(*state.function);
   case When::Scalar:
     return state.form.width == 1;
-  case When::ScalarModest:
-    return applies(When::Scalar, state) && applies(When::Modest, state);
   case When::Fast:
     return state.form.smallRange;
   case When::Busy:
@@ -219,7 +238,8 @@ SmallVector<StringRef> kernelTransformations() {
   SmallVector<StringRef> names;
   for (const Step& step : steps)
     if (step.run)
-      names.push_back(step.name);
+      if (!is_contained(names, step.name))
+        names.push_back(step.name);
   return names;
 }
 

@@ -14,8 +14,10 @@ enum class Stage {
   Scalar,
   /// On the kernel: makes the chunk from which each form is cloned.
   Chunk,
-  /// On a copy of the chunk for the fast form, if the launch's buffers don't overlap.
+  /// On the chunk, if the launch's buffers don't overlap.
   Separate,
+  /// On the chunk and on what it calls, once it is decided that work-items go on lanes.
+  Spread,
   /// On each form.
   Bind,
   /// On each form wider than one lane, and on each vector variant of a function.
@@ -24,6 +26,9 @@ enum class Stage {
   Split,
   /// On each form, or on its regions.
   Rows,
+  /// On code for one work-item at a time, with the loops around it, unless it must be quick to
+  /// make.
+  Within,
   /// On every function that is left, with the loops around it.
   Finish,
 };

@@ -24,16 +24,26 @@ inline auto fields(Header& header) {
   return std::tie(header.name, header.text);
 }
 inline auto fields(KernelTraits& traits) {
-  auto& [localBytes, privateBytes, subGroupSize, groups, subGroups, barriers, loops] = traits;
-  return std::tie(localBytes, privateBytes, subGroupSize, groups, subGroups, barriers, loops);
+  auto& [localBytes, privateBytes, instructions, subGroupSize, groups, cooperates, subGroups,
+         barriers, loops] = traits;
+  return std::tie(localBytes, privateBytes, instructions, subGroupSize, groups, cooperates,
+                  subGroups, barriers, loops);
 }
 inline auto fields(Specialization& specialization) {
-  auto& [extent, separateBuffers] = specialization;
-  return std::tie(extent, separateBuffers);
+  auto& [groupSize, range, raggedGroups, separateBuffers] = specialization;
+  return std::tie(groupSize, range, raggedGroups, separateBuffers);
+}
+inline auto fields(Assumptions& assumptions) {
+  auto& [groupSize, wholeGroups, smallRange, separateBuffers] = assumptions;
+  return std::tie(groupSize, wholeGroups, smallRange, separateBuffers);
+}
+inline auto fields(Rival& rival) {
+  return std::tie(rival.form, rival.price);
 }
 inline auto fields(CodeInfo& info) {
-  auto& [fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits] = info;
-  return std::tie(fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits);
+  auto& [assumes, fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups, waits] = info;
+  return std::tie(assumes, fixedBytes, itemBytes, step, laneDimension, transposes, usesGroups,
+                  waits);
 }
 inline auto fields(ArgumentInfo& info) {
   return std::tie(info.kind, info.offset, info.size, info.imageType, info.access,
@@ -50,8 +60,8 @@ inline auto fields(KernelInfo& info) {
 namespace lanewise::support {
 
 inline auto fields(ForcedForm& form) {
-  auto& [width, rows, along, general, transposes, refills, cascades] = form;
-  return std::tie(width, rows, along, general, transposes, refills, cascades);
+  auto& [width, rows, along, general, transposes, refills, cascades, serial, quick] = form;
+  return std::tie(width, rows, along, general, transposes, refills, cascades, serial, quick);
 }
 inline auto fields(CodeOptions& options) {
   auto& [checkBounds, checkCompiler, form] = options;

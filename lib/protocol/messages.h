@@ -25,6 +25,8 @@ struct BuildJob {
 struct Executable {
   /// Ready for compiler::compileKernel().
   std::string bitcode;
+  /// A hash of the bitcode.
+  std::string digest;
   bool optimize = true;
   std::vector<abi::KernelInfo> kernels;
   /// An ELF object that defines the program-scope variables, or empty if there are none.
@@ -37,9 +39,10 @@ struct BuiltProgram {
   Executable executable;
 };
 
-/// Its answer is a KernelCode.
+/// Its attachment is the executable's bitcode, and its answer is a KernelCode.
 struct KernelJob {
-  std::string bitcode;
+  /// The executable's.
+  std::string digest;
   bool optimize = true;
   abi::KernelInfo kernel;
   abi::Specialization specialization;
@@ -61,6 +64,11 @@ struct KernelCode {
   std::string summary;
   /// With CodeOptions::checkCompiler: the passes and the kinds of access that made the code.
   std::string transformations;
+  /// What asks for this form.
+  abi::ForcedForm form;
+  std::vector<abi::Rival> rivals;
+  /// The CPU time that making it took.
+  uint64_t nanoseconds = 0;
 };
 
 /// A probe asks whether SPV_KHR_bfloat16 works. It has no job, and its status is the answer.
@@ -74,6 +82,8 @@ struct Request {
   std::vector<std::string> disabled;
   /// Where relative paths start.
   std::string directory;
+  /// Bulk that the job stands for, so that the cache needn't hash it.
+  std::string attachment;
 };
 
 /// The state in which the worker found a file. The path may be relative.
@@ -105,21 +115,23 @@ inline auto fields(BuildJob& job) {
   return std::tie(job.step, job.options, job.units, job.source, job.sourceName, job.headers);
 }
 inline auto fields(Executable& executable) {
-  return std::tie(executable.bitcode, executable.optimize, executable.kernels,
+  return std::tie(executable.bitcode, executable.digest, executable.optimize, executable.kernels,
                   executable.variablesObject, executable.variableBytes);
 }
 inline auto fields(BuiltProgram& program) {
   return std::tie(program.binary, program.executable);
 }
 inline auto fields(KernelJob& job) {
-  return std::tie(job.bitcode, job.optimize, job.kernel, job.specialization, job.options,
+  return std::tie(job.digest, job.optimize, job.kernel, job.specialization, job.options,
                   job.obstacle);
 }
 inline auto fields(KernelCode& code) {
-  return std::tie(code.object, code.entryName, code.info, code.summary, code.transformations);
+  return std::tie(code.object, code.entryName, code.info, code.summary, code.transformations,
+                  code.form, code.rivals, code.nanoseconds);
 }
 inline auto fields(Request& request) {
-  return std::tie(request.kind, request.job, request.cpu, request.disabled, request.directory);
+  return std::tie(request.kind, request.job, request.cpu, request.disabled, request.directory,
+                  request.attachment);
 }
 inline auto fields(Dependency& dependency) {
   return std::tie(dependency.path, dependency.kind, dependency.state);

@@ -5,8 +5,8 @@
 
 namespace lanewise::support {
 
-/// What LANEWISE_FORM asks for in place of the compiler's own choice, as far as a kernel and its
-/// launch allow it. Zero and false leave the choice open.
+/// What LANEWISE_FORM, or a rival, asks for in place of the compiler's own choice, as far as a
+/// kernel and its launch allow it. Zero and false leave the choice open.
 struct ForcedForm {
   uint32_t width = 0;
   uint32_t rows = 0;
@@ -18,6 +18,10 @@ struct ForcedForm {
   bool refills = false;
   /// The fast form falls back on a narrower one, and that on width 1.
   bool cascades = false;
+  /// The loops that do best without lanes run for one work-item after another.
+  bool serial = false;
+  /// The code that takes least time to make.
+  bool quick = false;
 
   bool operator==(const ForcedForm&) const = default;
 };

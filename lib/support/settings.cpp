@@ -52,7 +52,9 @@ bool parseForm(Settings& settings, const std::string& text) {
   ForcedForm form{.general = take("general"),
                   .transposes = take("transposes"),
                   .refills = take("refills"),
-                  .cascades = take("cascades")};
+                  .cascades = take("cascades"),
+                  .serial = take("serial"),
+                  .quick = take("quick")};
   for (uint32_t number = 1; number <= 64; ++number) {
     if (take("width=" + std::to_string(number)))
       form.width = number;
@@ -79,7 +81,9 @@ constexpr SettingDescription table[] = {
     {"LANEWISE_TRACE", "", "a file name", parseText<&Settings::trace>},
     {"LANEWISE_CHECK", "", "bounds, compiler or both", parseCheck},
     {"LANEWISE_FORM", "",
-     "some of width=N, rows=N, along=x, general, transposes, refills and cascades", parseForm},
+     "some of width=N, rows=N, along=x, general, transposes, refills, cascades, serial and quick",
+     parseForm},
+    {"LANEWISE_MEASURE", "1", "0 or 1", parseNumber<&Settings::measure, 0, 1>},
     {"LANEWISE_PERF_MAP", "0", "0 or 1", parseNumber<&Settings::perfMap, 0, 1>},
     {"LANEWISE_CPU", "", "an LLVM CPU name", parseText<&Settings::cpu>},
     {"LANEWISE_DISABLE", "", "names of optional extensions or features, separated by commas",

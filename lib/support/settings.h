@@ -24,6 +24,8 @@ struct Settings {
   /// The names as given. abi::disabledFeatures() checks them against the feature table.
   std::vector<std::string> disabled;
   CodeOptions code;
+  /// Let the time that kernels take decide which code they get.
+  bool measure = true;
   /// Tell perf the names of kernels.
   bool perfMap = false;
   /// 0 turns the disk cache off.

@@ -20,7 +20,7 @@ namespace wire {
 static_assert(std::endian::native == std::endian::little);
 
 template <typename T>
-concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
+concept Number = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 
 template <typename T>
 concept Record = requires(T& record) { fields(record); };

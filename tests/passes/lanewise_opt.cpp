@@ -32,6 +32,8 @@ cl::opt<bool> unoptimized("unoptimized");
 cl::opt<bool> masked("masked-form");
 cl::opt<bool> speculative("speculative-form");
 cl::opt<bool> refills("refilling-form");
+cl::list<uint32_t> group("group", cl::CommaSeparated, cl::desc("The key's size of a group"));
+cl::list<uint32_t> range("range", cl::CommaSeparated, cl::desc("The key's range"));
 cl::list<uint64_t> argumentOffsets("argument-offsets", cl::CommaSeparated);
 
 const ExitOnError orExit("lanewise-opt: ");
@@ -84,6 +86,8 @@ void runKernelPasses(Function& function, const Target& target) {
                 .masked = masked,
                 .speculative = speculative,
                 .refills = refills};
+  std::copy_n(group.begin(), std::min<size_t>(group.size(), 3), state.key.groupSize.begin());
+  std::copy_n(range.begin(), std::min<size_t>(range.size(), 3), state.key.range.begin());
   for (const std::string& name : passes)
     if (!runKernelPass(name, state))
       orExit(createStringError("no pass is named '" + name + "'"));

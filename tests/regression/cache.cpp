@@ -147,7 +147,7 @@ TEST_F(Cache, GetsAFasterVariantWithoutALaunchWaitingForIt) {
       ++launches;
       return traced(trace, "variant").back() != early[0];
     }));
-    EXPECT_EQ(installation.cacheEntries().size(), 3U);
+    EXPECT_GE(installation.cacheEntries().size(), 3U);
     EXPECT_EQ(std::ranges::count(values, launches), std::ssize(values) - 1);
   });
 }

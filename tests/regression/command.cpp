@@ -96,8 +96,10 @@ TEST_F(Command, CompilesVectorsOfThreeForAvx512) {
 TEST_F(Command, ExplainsEachKernel) {
   const std::string report = outputOf({"explain", source, "-x", "cl", "--cpu=x86-64-v3"});
   EXPECT_CONTAINS(report, "pick");
-  EXPECT_CONTAINS(report, "two kernels.cl:4");
-  EXPECT_CONTAINS(report, "gather");
+  const std::string forced =
+      lanewise({"explain", source, "--cpu=x86-64-v3"}, "LANEWISE_FORM=along=x").output;
+  EXPECT_CONTAINS(forced, "two kernels.cl:4");
+  EXPECT_CONTAINS(forced, "gather");
 }
 
 TEST_F(Command, ExplainsWhatEachFormWouldCost) {
@@ -110,7 +112,7 @@ TEST_F(Command, ExplainsWhatEachFormWouldCost) {
     return std::stod(report.substr(report.find(start) + start.size()));
   };
   EXPECT_LT(2 * costOf("lanes along y"), costOf("lanes along x"));
-  EXPECT_LT(costOf("8 at a time"), costOf("one work-item at a time"));
+  EXPECT_LT(costOf("work-items on lanes"), costOf("one work-item at a time"));
 }
 
 TEST_F(Command, ExplainsWhichGathersStayScalar) {
@@ -122,7 +124,35 @@ TEST_F(Command, ExplainsWhichGathersStayScalar) {
   };
   EXPECT_CONTAINS(explain("for (int k = 0; k < n; ++k) i = in[i]; out[get_global_id(0)] = i;"),
                   "along x");
-  EXPECT_CONTAINS(explain("out[in[i] ^ n] = in[in[i] ^ 1];"), "little but gather");
+  EXPECT_CONTAINS(explain("out[in[i] ^ n] = in[in[i] ^ 1];"), "width 1: lanes would cost more");
+}
+
+TEST_F(Command, ExplainsThatGroupsOfOneAreJoinedUnlessThereAreTooFew) {
+  const std::string file = folder.write("chain.cl", R"(
+      kernel void k(global uint* out, int n) {
+        uint x = get_group_id(0) + get_local_id(0);
+        for (int i = 0; i < n; ++i) x = x * x + i;
+        out[get_group_id(0)] = x;
+      })");
+  EXPECT_CONTAINS(outputOf({"explain", file, "--local=1", "--global=8"}), "width 8 along x");
+  EXPECT_CONTAINS(outputOf({"explain", file, "--local=1", "--global=1"}), "width 1:");
+}
+
+TEST_F(Command, ExplainsThatAWaitOrAScalarLoopLeavesTheRestOnLanes) {
+  auto explain = [&](const std::string& rest) {
+    const std::string kernel = R"(
+        kernel void k(global float* x, global volatile int* flags, global int* bins, int n) {
+          float v = x[get_global_id(0)];
+          for (int i = 0; i < 300; ++i) v = v * v + 0.25f;
+          x[get_global_id(0)] = v;)" +
+                               rest + "}";
+    return outputOf({"explain", folder.write("parts.cl", kernel), "--cpu=x86-64-v3"});
+  };
+  EXPECT_CONTAINS(explain("if (get_local_id(0) == 0) while (flags[get_group_id(0)] == 0) {}"),
+                  " along x\n");
+  EXPECT_CONTAINS(explain("bins += get_global_id(0) * n;"
+                          "for (int i = 0; i < 500; ++i) bins[i] = bins[i] * 3 + i;"),
+                  "with loops that run for one work-item at a time");
 }
 
 TEST_F(Command, SaysWhetherTheLoaderSeesTheDriver) {

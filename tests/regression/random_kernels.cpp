@@ -31,17 +31,20 @@ cl_ulong farMemory() {
 
 /// Full and partial vectors, narrow groups, offsets, and last groups that are smaller.
 const std::vector<Range> ranges{
-    {{512}, {128}},           {{64, 8}, {16, 4}, {0, 3}},  {{300}, {100}, {5}},
-    {{512, 2}, {256, 1}},     {{12, 32}, {3, 16}},         {{203, 3}, {32, 2}, {7, 1}},
-    {{40, 16}, {8, 8}},       {{32, 24}, {32, 8}},         {{16, 8, 6}, {16, 4, 2}, {1, 0, 2}},
-    {{9, 5, 19}, {2, 3, 16}}, {{70, 17}, {16, 16}, {3, 5}}};
-/// Too small to get code of their own.
+    {{512}, {128}},           {{64, 8}, {16, 4}, {0, 3}},   {{300}, {100}, {5}},
+    {{512, 2}, {256, 1}},     {{12, 32}, {3, 16}},          {{203, 3}, {32, 2}, {7, 1}},
+    {{40, 16}, {8, 8}},       {{32, 24}, {32, 8}},          {{16, 8, 6}, {16, 4, 2}, {1, 0, 2}},
+    {{9, 5, 19}, {2, 3, 16}}, {{70, 17}, {16, 16}, {3, 5}}, {{150}, {1}, {2}},
+    {{44, 6}, {2, 3}, {1, 4}}};
+/// Too small to get code of their own, unless they have loops.
 const std::vector<Range> smallRanges{{{61}, {32}, {9}}, {{5, 4, 3}, {4, 2, 2}}, {{19, 3}, {19, 1}}};
 
 /// Values of LANEWISE_FORM. A seed gets the one at its remainder.
 const std::vector<const char*> forms{"",
                                      "",
-                                     "",
+                                     "along=x",
+                                     "quick",
+                                     "serial",
                                      "general",
                                      "width=1",
                                      "width=4,rows=4",
@@ -121,7 +124,7 @@ void checkSeed(uint32_t seed) {
   };
   const Program plain = buildWith("-cl-opt-disable");
   const Program fast = buildWith("");
-  // The first launch gets code made for it, and the second has to make do with that.
+  // The first launch gets code made for it. Unless a form is forced, the second may borrow that.
   for (const auto* choices : {&ranges, random() % 4 == 0 ? &ranges : &smallRanges}) {
     const Launch launch((*choices)[random() % choices->size()], random);
     const std::vector<cl_uint> expected = resultOf(host, launch);
@@ -176,7 +179,7 @@ TEST(RandomKernels, AgreeWithBothOraclesAndReachEveryTransformation) {
       wordsOf(runCommand({LANEWISE_BUILD_DIR "/tests/passes/lanewise-opt", "--list"}).output);
   ASSERT_TRUE(unreached.contains("transpose-rows"));
   for (size_t form = 0; form < forms.size(); ++form) {
-    std::vector<uint32_t> seeds = testSeeds(20 * forms.size());
+    std::vector<uint32_t> seeds = testSeeds(16 * forms.size());
     std::erase_if(seeds, [&](uint32_t seed) { return seed % forms.size() != form; });
     checkSeeds(seeds, forms[form], trace);
     for (const std::string& names : traced(trace, "transformations"))

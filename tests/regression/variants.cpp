@@ -3,6 +3,7 @@
 #include "support/workers.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 namespace lanewise::test {
@@ -37,7 +38,7 @@ private:
 
 class Variants : public testing::Test {
 protected:
-  static constexpr size_t items = 8192;
+  static constexpr size_t items = 15120;
 
   void withKernel(const std::function<void()>& body) {
     inChild([&] {
@@ -81,27 +82,43 @@ protected:
 TEST_F(Variants, ForSeparateBuffersFollowAnInPlaceLaunch) {
   withKernel([&] {
     setArgument(kernel, 1, out.get());
-    EXPECT_EQ(variantFor(64), "k.64x1x1.overlapping");
+    EXPECT_EQ(variantFor(48), "k.48x1x1.overlapping");
     setArgument(kernel, 1, in.get());
-    awaitVariant(64);
+    awaitVariant(48);
     setArgument(kernel, 1, out.get());
-    EXPECT_EQ(variantFor(64), "k.64x1x1.overlapping");
+    EXPECT_EQ(variantFor(48), "k.48x1x1.overlapping");
   });
 }
 
-TEST_F(Variants, AreEvictedAndMadeAgainWhileALaunchHoldsTheOldCode) {
+TEST_F(Variants, AreEvictedAndFoundAgainWhileALaunchHoldsTheOldCode) {
   withKernel([&] {
-    const HeldLaunch early(kernel, items, 256);
-    const HeldLaunch late(kernel, items, 256);
-    for (size_t smaller = 128; smaller >= 2; smaller /= 2)
-      awaitVariant(smaller);
-    EXPECT_EQ(variantFor(512), "k.256x1x1");
-    awaitVariant(512);
+    const HeldLaunch early(kernel, items, 240);
+    const HeldLaunch late(kernel, items, 240);
+    for (size_t group = 3; group <= 30; ++group)
+      if (items % group == 0)
+        awaitVariant(group);
     early.finish();
-    EXPECT_NE(variantFor(256), "k.256x1x1");
-    awaitVariant(256);
+    awaitVariant(240);
     late.finish();
     EXPECT_EQ(std::ranges::count(sums, launches + 2), items);
+  });
+}
+
+TEST_F(Variants, ForManyShapesStartOnQuickCode) {
+  withKernel([&] {
+    for (const size_t group : {8, 12, 16})
+      EXPECT_EQ(variantFor(group), "k." + std::to_string(group) + "x1x1");
+    variantFor(20);
+    awaitVariant(20);
+    const std::vector<pid_t> workers = installation.runningWorkers();
+    for (const pid_t worker : workers)
+      kill(worker, SIGSTOP);
+    EXPECT_EQ(variantFor(24), "k.0x0x0.overlapping");
+    EXPECT_EQ(traced(trace, "choice").back(), "stands in");
+    for (const pid_t worker : workers)
+      kill(worker, SIGCONT);
+    awaitVariant(24);
+    EXPECT_EQ(std::ranges::count(sums, launches), items);
   });
 }
 
@@ -110,13 +127,15 @@ TEST_F(Variants, ThatFailInTheBackgroundAreLogged) {
   setenv("LANEWISE_LOG", "1", 1);
   withKernel([&] {
     ASSERT_TRUE(std::freopen(log.c_str(), "w", stderr));
-    variantFor(64);
+    for (const size_t group : {8, 12, 16, 20})
+      variantFor(group);
+    awaitVariant(20);
     check(clUnloadPlatformCompiler(platform()));
     installation.replaceWorker("exit 1");
-    variantFor(128);
+    variantFor(120);
     eventually([&] { return std::fflush(stderr) == 0 && contentsOf(log).ends_with('\n'); });
-    EXPECT_CONTAINS(contentsOf(log), "variant k.128x1x1 failed in the background: can't compile");
-    EXPECT_EQ(variantFor(128), "k.64x1x1");
+    EXPECT_CONTAINS(contentsOf(log), "variant k.120x1x1 failed in the background: can't compile");
+    EXPECT_EQ(variantFor(120), "k.0x0x0.overlapping");
     EXPECT_EQ(std::ranges::count(sums, launches), items);
   });
   unsetenv("LANEWISE_LOG");

@@ -150,6 +150,9 @@ const Rule statements{
      "bytes[$E % 12] = $E;",
      "pairs[$E & 3].high = $E;",
      "pairs[$E & 3] = pairs[$U & 3];",
+     "pairs[$U & 3].high = $E; pairs[$E & 3] = pairs[$U & 3];",
+     "{ float s$# = 0; for (int k$# = 0; k$# < (int)($U & 63); ++k$#) s$# += (float)(in[(int)gx * "
+     "70 + k$#] & 255) * 3.0f; $V += (uint)s$#; }",
      "q = q * $U + vload4($A & 1023, in);",
      "q.zx += (uint2){$E, $E};",
      "q = $C ? q.wzyx : q + 1;",
@@ -231,8 +234,12 @@ const Rule signals{
 
 /// Short kernels in the shapes that have forms of their own.
 const Rule shapes{
-    7,
-    {"out[15 * items + flipped] = in[item] + $U;",
+    9,
+    {"for (uint k = 0; k < ($U & 15); ++k) v0 = v0 * v0 + in[k * 100 + gx] * v1 * v2 + (v0 >> 9);"
+     "for (uint k = 0; k < ($U & 7); ++k) out[5 * items + 3 * item + (in[k * gx] & 1)] += k;",
+     "for (int k = 0; k < (int)($U & 63); ++k) f += (float)(in[(int)gx * 70 + k] & 255) * 3.0f;"
+     "pairs[$U & 3].high = $E; pairs[$E & 3] = pairs[$U & 3]; v0 += pairs[v1 & 3].high;",
+     "out[15 * items + flipped] = in[item] + $U;",
      "out[slot] = in[(int)gx * (int)(u0 & 63) + (int)gy] ^ $E;",
      "for (uint k = 0; k < ($U & 15); ++k) v0 += in[k * 100 + gx] * in[gy * 20 + k]; $S",
      "$S for (uint k = 0; k < 200 && (v0 & 63) != 1; ++k) { v0 = v0 * 5 + 1; $( $V += $E; $) }",

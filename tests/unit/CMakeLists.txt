@@ -10,7 +10,7 @@ endfunction()
 add_unit_test(abi abi.cpp)
 target_link_libraries(unit_abi PRIVATE lanewise_abi)
 
-add_unit_test(variants variants.cpp)
+add_unit_test(variants variants.cpp contest.cpp)
 target_link_libraries(unit_variants PRIVATE lanewise_jit)
 
 add_unit_test(helpers helpers.cpp)

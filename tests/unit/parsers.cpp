@@ -63,7 +63,7 @@ TEST(Damage, ToCacheEntries) {
 TEST(Damage, ToReplies) {
   expectRobust(Parser::Reply, support::encode(reply));
   expectRobust(Parser::Reply, support::encode(protocol::BuiltProgram{
-                                  binary, {"ir", true, {{"k", "", {{}, {}}}}}}));
+                                  binary, {"ir", "digest", true, {{"k", "", {{}, {}}}}}}));
   expectRobust(Parser::Reply, support::encode(protocol::KernelCode{"object", "entry"}));
 }
 

@@ -72,8 +72,10 @@ void putBinaries(const Program& program, const Info& info) {
   const size_t count = program.devices().size();
   char* const* const targets = static_cast<char**>(info.reserve(count * sizeof(char*)));
   for (size_t i = 0; targets && i < count; ++i)
-    if (const auto code = program.buildFor(*program.devices()[i]).code; code && targets[i])
+    if (const auto code = program.buildFor(*program.devices()[i]).code; code && targets[i]) {
       std::ranges::copy(code->binary(), targets[i]);
+      code->expectReload();
+    }
 }
 
 } // namespace

@@ -200,7 +200,7 @@ cl_int Command::execute(exec::Runner& runner) noexcept {
   const bool timed = times_.queued != 0;
   cl_int status = CL_COMPLETE;
   // Taken first, since an operation may free the memory that they describe.
-  const auto details = timed && trace::enabled() ? work.details() : std::vector<trace::Detail>();
+  auto details = timed && trace::enabled() ? work.details() : std::vector<trace::Detail>();
   if (timed)
     times_.started = exec::now().count();
   setRunning();
@@ -212,8 +212,10 @@ cl_int Command::execute(exec::Runner& runner) noexcept {
   }
   if (timed) {
     times_.ended = exec::now().count();
-    if (trace::enabled())
+    if (trace::enabled()) {
+      std::ranges::move(trace::takeAnnotations(), std::back_inserter(details));
       trace::record("command", name(), times_.started, times_.ended, details);
+    }
   }
   return status;
 }

@@ -89,10 +89,10 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Range& range, const Devic
 KernelLaunch::KernelLaunch(const Kernel& kernel, const Program::KernelCode& code,
                            const Range& range, const Device& device)
     : sharedMemory_(kernel.context().sharedMemory), program_(code.program),
-      info_(&code.kernel->info()), launch_(shapeLaunch(*info_, range, device)),
-      threads_(device.placement().threads), arguments_(kernel) {
-  launch_.localArgumentBytes = arguments_.paddedLocalBytes;
-  launch_.separateBuffers = arguments_.separateBuffers;
+      info_(&code.kernel->info()), threads_(device.placement().threads), arguments_(kernel) {
+  abi::Launch launch = shapeLaunch(*info_, range, device);
+  launch.localArgumentBytes = arguments_.paddedLocalBytes;
+  launch.separateBuffers = arguments_.separateBuffers;
   const uint64_t localBytes = info_->traits.localBytes + arguments_.localBytes;
   require(localBytes <= localMemoryBytes, CL_OUT_OF_RESOURCES, "kernel '", info_->name, "' needs ",
           localBytes, " bytes of local memory, and the device has ", localMemoryBytes);
@@ -102,42 +102,30 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Program::KernelCode& code
   if (support::settings().code.checkBounds)
     bounds_ = argumentBounds();
   const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
-  variant_ = code.kernel->variantFor(launch_);
-  const jit::Variant& variant = *variant_;
-  tiles_ = abi::planTiles(variant.code, launch_, device.computeUnits());
-  scratchBytes_ = abi::scratchBytes(variant.code, launch_);
-  require(scratchBytes_ <= maxAllocationBytes(), CL_OUT_OF_RESOURCES, "a work-group of kernel '",
-          info_->name, "' needs ", scratchBytes_,
+  code_ = code.kernel->codeFor(launch, threads_);
+  plan_ = TiledLaunch(launch, code_.variant->code.info, threads_);
+  require(plan_.scratchBytes <= maxAllocationBytes(), CL_OUT_OF_RESOURCES,
+          "a work-group of kernel '", info_->name, "' needs ", plan_.scratchBytes,
           " bytes of private and local memory, and the limit is ", maxAllocationBytes());
 }
 
 void KernelLaunch::run(exec::Runner& runner) const {
-  abi::Launch launch = launch_;
+  if (!code_.variant)
+    return;
+  TiledLaunch plan = plan_;
   std::optional<jit::PrintfBuffer> output;
   if (info_->usesPrintf)
-    launch.host = &output.emplace();
+    plan.launch.host = &output.emplace();
   std::optional<abi::BoundsCheck> check;
   if (bounds_)
-    launch.bounds = &check.emplace(abi::BoundsCheck{bounds_->data()});
+    plan.launch.bounds = &check.emplace(abi::BoundsCheck{bounds_->data()});
   // Aligning the arguments here is cheaper than allocating an aligned command.
   const auto& block = arguments_.block;
   InlineArray<std::byte, 512> room(block.size() + abi::maxAlignment);
   std::byte* const aligned =
       room.data() + -reinterpret_cast<uintptr_t>(room.data()) % abi::maxAlignment;
   std::copy_n(block.data(), block.size(), aligned);
-  if (variant_ && variant_->code.waits) {
-    // Each thread that comes takes the earliest tile that nobody has started.
-    std::atomic<uint64_t> next = 0;
-    runner.forEach(std::min<uint64_t>(tiles_, threads_), scratchBytes_,
-                   [&](void* scratch, uint64_t, uint64_t) {
-                     for (uint64_t tile = 0; (tile = next++) < tiles_;)
-                       variant_->entry(aligned, &launch, scratch, tile, tile + 1);
-                   });
-  } else {
-    runner.forEach(tiles_, scratchBytes_, [&](void* scratch, uint64_t first, uint64_t last) {
-      variant_->entry(aligned, &launch, scratch, first, last);
-    });
-  }
+  runLaunch(runner, code_, plan, aligned, threads_);
   if (output)
     output->flush();
   if (check)
@@ -145,7 +133,7 @@ void KernelLaunch::run(exec::Runner& runner) const {
 }
 
 Footprint KernelLaunch::footprint() const {
-  if (!variant_)
+  if (!code_.variant)
     return {};
   // Any kernel may follow a pointer that it finds in memory, or use the program's variables.
   Footprint result{.indirect = true};
@@ -159,17 +147,6 @@ Footprint KernelLaunch::footprint() const {
       result.write(memory);
   }
   return result;
-}
-
-std::vector<trace::Detail> KernelLaunch::details() const {
-  if (!variant_)
-    return {};
-  std::vector<trace::Detail> list = Operation::details();
-  list.emplace_back("variant", variant_->name);
-  list.emplace_back("form", variant_->summary);
-  if (!variant_->transformations.empty())
-    list.emplace_back("transformations", variant_->transformations);
-  return list;
 }
 
 std::optional<Bytes> KernelLaunch::memoryOf(size_t index) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "CL/core/kernel.h"
+#include "CL/core/launch_run.h"
 #include "CL/core/queue.h"
 #include "abi/bounds_check.h"
 
@@ -32,7 +33,6 @@ public:
   /// narrow it: a kernel can cast `const` away, and nothing enforces the flags of a buffer.
   Footprint footprint() const override;
   std::string_view name() const override { return info_->name; }
-  std::vector<trace::Detail> details() const override;
 
 private:
   KernelLaunch(const Kernel& kernel, const Program::KernelCode& code, const Range& range,
@@ -46,12 +46,10 @@ private:
   const SharedMemory& sharedMemory_;
   std::shared_ptr<jit::Program> program_;
   const abi::KernelInfo* info_;
-  /// Null for an empty range.
-  std::shared_ptr<const jit::Variant> variant_;
+  /// Without a variant for an empty range.
+  jit::LaunchCode code_;
   /// Without `host` and `bounds`, which belong to a run.
-  abi::Launch launch_;
-  uint64_t tiles_ = 0;
-  uint64_t scratchBytes_ = 0;
+  TiledLaunch plan_;
   unsigned threads_;
   Kernel::Snapshot arguments_;
   /// Only for LANEWISE_CHECK=bounds.

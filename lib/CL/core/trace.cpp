@@ -135,6 +135,11 @@ std::string_view commandName(cl_command_type type) {
 }
 
 namespace trace {
+namespace {
+
+thread_local std::vector<Detail> annotations;
+
+} // namespace
 
 bool enabled() {
   static const bool wanted = !support::settings().trace.empty();
@@ -156,6 +161,14 @@ void record(const char* category, std::string_view name, uint64_t begin, uint64_
         arguments + "}}");
   } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the timeline lacks one span.
   }
+}
+
+void annotate(std::string_view key, std::string value) {
+  annotations.emplace_back(key, std::move(value));
+}
+
+std::vector<Detail> takeAnnotations() {
+  return std::exchange(annotations, {});
 }
 
 Span::Span(const char* category, std::string_view name, uint64_t shortest)

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lanewise::core {
 
@@ -23,6 +24,11 @@ using Detail = std::pair<std::string_view, std::string>;
 /// Adds a span to the calling thread's track, if tracing is on. Times are from exec::now().
 void record(const char* category, std::string_view name, uint64_t begin, uint64_t end,
             std::span<const Detail> details = {}) noexcept;
+
+/// Adds a detail to the command that is running on this thread.
+void annotate(std::string_view key, std::string value);
+/// What has been added since the last call.
+std::vector<Detail> takeAnnotations();
 
 /// Records its own lifetime, if that is at least `shortest` nanoseconds.
 class Span {

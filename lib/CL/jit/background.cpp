@@ -54,10 +54,21 @@ struct TaskQueue {
   bool running = false;
 };
 
+template <Line>
+struct QueueOf : TaskQueue {};
+
+TaskQueue& queueOf(Line line) {
+  if (line == Line::Proposals)
+    return processState<QueueOf<Line::Proposals>>();
+  if (line == Line::Rivals)
+    return processState<QueueOf<Line::Rivals>>();
+  return processState<QueueOf<Line::Notes>>();
+}
+
 } // namespace
 
-void runInBackground(std::string purpose, std::function<void()> task) {
-  auto& queue = processState<TaskQueue>();
+void runInBackground(Line line, std::string purpose, std::function<void()> task) {
+  TaskQueue& queue = queueOf(line);
   const std::lock_guard lock(queue.mutex);
   queue.tasks.push_back({std::move(purpose), std::move(task)});
   if (queue.running)

@@ -108,11 +108,37 @@ struct Installation {
   std::string cacheDirectory = support::DiskCache::defaultDirectory();
 };
 
-std::string cacheKey(const Installation& installation, const protocol::Request& request) {
-  llvm::BLAKE3 hash;
-  hash.update(installation.identity);
-  hash.update(support::encode(request));
-  return llvm::toHex(hash.final<support::DiskCache::keyBytes>(), /*LowerCase=*/true);
+/// The disk cache, as this installation sees it.
+class Cache {
+public:
+  std::optional<std::string> load(std::string_view subject) const {
+    return files_.load(keyOf(subject));
+  }
+  void store(std::string_view subject, std::string_view bytes) const {
+    files_.store(keyOf(subject), bytes);
+  }
+
+private:
+  std::string keyOf(std::string_view subject) const {
+    llvm::BLAKE3 hash;
+    hash.update(installation_.identity);
+    hash.update(subject);
+    return llvm::toHex(hash.final<support::DiskCache::keyBytes>(), /*LowerCase=*/true);
+  }
+
+  const Installation& installation_ = processState<Installation>();
+  support::DiskCache files_{installation_.cacheDirectory, support::settings().cacheBytes};
+};
+
+/// Without what is no part of the cache's key. The directory matters only through the dependencies.
+protocol::Request requestFor(protocol::JobKind kind, std::string job,
+                             std::vector<std::string> disabled) {
+  return {kind, std::move(job), support::settings().cpu, std::move(disabled)};
+}
+
+std::string subjectOfNote(std::string subject) {
+  return "note" + support::encode(requestFor(protocol::JobKind::Kernel, std::move(subject),
+                                             abi::disabledFeatures()));
 }
 
 bool isUnchanged(const protocol::Dependency& dependency) {
@@ -130,26 +156,48 @@ bool isUnchanged(const protocol::Dependency& dependency) {
   return false;
 }
 
+std::optional<protocol::Reply> loadReply(const Cache& cache, std::string_view request) {
+  auto reply = support::decode<protocol::Reply>(cache.load(request).value_or(""));
+  return reply && std::ranges::all_of(reply->dependencies, isUnchanged) ? std::move(reply)
+                                                                        : std::nullopt;
+}
+
 } // namespace
 
+std::optional<protocol::Reply> askCache(protocol::JobKind kind, std::string job,
+                                        std::vector<std::string> disabled) {
+  return loadReply(Cache(), support::encode(requestFor(kind, std::move(job), std::move(disabled))));
+}
+
+void tellCache(protocol::JobKind kind, std::string job, std::vector<std::string> disabled,
+               const protocol::Reply& reply) {
+  Cache().store(support::encode(requestFor(kind, std::move(job), std::move(disabled))),
+                support::encode(reply));
+}
+
 protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
-                            std::vector<std::string> disabled) {
-  const Installation& installation = processState<Installation>();
-  protocol::Request request{kind, std::move(job), support::settings().cpu, std::move(disabled)};
-  const support::DiskCache cache(installation.cacheDirectory, support::settings().cacheBytes);
-  // The directory is no part of the key: it matters only through the dependencies.
-  const std::string key = cacheKey(installation, request);
-  if (const auto entry = cache.load(key))
-    if (auto reply = support::decode<protocol::Reply>(*entry))
-      if (std::ranges::all_of(reply->dependencies, isUnchanged))
-        return std::move(*reply);
+                            std::vector<std::string> disabled, std::string_view attachment) {
+  protocol::Request request = requestFor(kind, std::move(job), std::move(disabled));
+  const std::string subject = support::encode(request);
+  const Cache cache;
+  if (auto reply = loadReply(cache, subject))
+    return std::move(*reply);
 
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);
+  request.attachment = attachment;
   protocol::Reply reply = processState<WorkerPool>().exchange(request);
   if (reply.status == abi::BuildStatus::Success && reply.repeatable)
-    cache.store(key, support::encode(reply));
+    cache.store(subject, support::encode(reply));
   return reply;
+}
+
+std::string loadNote(std::string subject) {
+  return Cache().load(subjectOfNote(std::move(subject))).value_or("");
+}
+
+void storeNote(std::string subject, std::string_view note) {
+  Cache().store(subjectOfNote(std::move(subject)), note);
 }
 
 void unloadCompiler() {

@@ -1,12 +1,27 @@
-// Gets the compiler's answers, from the disk cache if it can and otherwise from a worker.
+// The driver's way to the compiler, and to the cache in front of it.
 #pragma once
 
+#include "abi/features.h"
 #include "protocol/messages.h"
+
+#include <optional>
 
 namespace lanewise::jit {
 
-/// Throws WorkerFailure if there is no reply. Several threads may ask at once.
+/// Answers from the cache, or else from a worker. Throws WorkerFailure.
 protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
-                            std::vector<std::string> disabled = {});
+                            std::vector<std::string> disabled = abi::disabledFeatures(),
+                            std::string_view attachment = {});
+
+std::optional<protocol::Reply>
+askCache(protocol::JobKind kind, std::string job,
+         std::vector<std::string> disabled = abi::disabledFeatures());
+/// Keeps `reply` as the answer to a job that no worker has been given.
+void tellCache(protocol::JobKind kind, std::string job, std::vector<std::string> disabled,
+               const protocol::Reply& reply);
+
+/// What the driver itself has found out about a subject, or an empty string.
+std::string loadNote(std::string subject);
+void storeNote(std::string subject, std::string_view note);
 
 } // namespace lanewise::jit

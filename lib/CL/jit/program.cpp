@@ -14,21 +14,56 @@
 namespace lanewise::jit {
 namespace {
 
+/// The job that builds a binary's units. Options that a unit already has would add nothing.
+protocol::BuildJob rebuildJob(const std::string& binary, std::string_view options) {
+  protocol::BuildJob job{.step = protocol::BuildStep::Build};
+  if (auto opened = abi::readProgramBinary(binary))
+    job.units = std::move(opened->units);
+  if (job.units.size() != 1 || job.units.front().options != options)
+    job.options = options;
+  return job;
+}
+
+/// How to find the answer of a build in the cache again.
+struct Origin {
+  std::string job;
+  std::vector<std::string> disabled;
+};
+
 class ProgramImpl final : public Program {
 public:
   ProgramImpl(abi::BinaryType type, std::string binary, protocol::Executable executable = {})
       : type_(type), binary_(std::move(binary)), variableBytes_(executable.variableBytes),
-        code_{std::move(executable.bitcode), executable.optimize,
+        code_{std::move(executable.bitcode), std::move(executable.digest), executable.optimize,
               CodeLibrary(std::move(executable.variablesObject))} {}
 
-  static std::shared_ptr<Program> create(protocol::BuiltProgram built) {
+  static std::shared_ptr<Program> create(protocol::BuiltProgram built, Origin origin) {
     std::vector<abi::KernelInfo> kernels = std::move(built.executable.kernels);
     auto program = std::make_shared<ProgramImpl>(
         built.binary.type, abi::writeProgramBinary(built.binary), std::move(built.executable));
     for (abi::KernelInfo& info : kernels)
       program->kernelList_.push_back(
           &program->kernels_.emplace_back(std::move(info), program->code_, program));
+    program->origin_ = std::move(origin);
     return program;
+  }
+
+  void expectReload() const override {
+    if (kernels_.empty() || origin_.job.empty() || isExpected_.exchange(true))
+      return;
+    auto reply = askCache(protocol::JobKind::Build, origin_.job, origin_.disabled);
+    const auto built =
+        reply ? support::decode<protocol::BuiltProgram>(reply->answer) : std::nullopt;
+    // An included file may have changed, and another build have taken the entry.
+    if (!built || built->executable.digest != code_.digest ||
+        abi::writeProgramBinary(built->binary) != binary_)
+      return;
+    reply->log.clear();
+    std::erase_if(reply->dependencies, [](const protocol::Dependency& dependency) {
+      return dependency.kind != protocol::Dependency::Kind::Stamp;
+    });
+    tellCache(protocol::JobKind::Build, support::encode(rebuildJob(binary_, "")), origin_.disabled,
+              *reply);
   }
 
   abi::BinaryType type() const override { return type_; }
@@ -43,6 +78,9 @@ private:
   ProgramCode code_;
   std::deque<CompiledKernel> kernels_;
   std::vector<Kernel*> kernelList_;
+  /// Empty unless it was built straight from source.
+  Origin origin_;
+  mutable std::atomic<bool> isExpected_ = false;
 };
 
 /// Whether the translator that is actually installed can do bfloat16.
@@ -94,15 +132,16 @@ BuildResult run(protocol::BuildJob job) {
   const bool probe =
       needsProbe(job.source) || std::ranges::any_of(job.units, needsProbe, &abi::Unit::code);
   try {
-    protocol::Reply reply =
-        askCompiler(protocol::JobKind::Build, support::encode(job),
-                    probe ? processState<Bfloat16Probe>().disabled() : abi::disabledFeatures());
+    const Origin origin{support::encode(job),
+                        probe ? processState<Bfloat16Probe>().disabled() : abi::disabledFeatures()};
+    protocol::Reply reply = askCompiler(protocol::JobKind::Build, origin.job, origin.disabled);
     if (reply.status != abi::BuildStatus::Success)
       return {reply.status, std::move(reply.log)};
     auto built = support::decode<protocol::BuiltProgram>(reply.answer);
     if (!built)
       throw WorkerFailure("the compiler's reply is damaged");
-    return {reply.status, std::move(reply.log), ProgramImpl::create(std::move(*built))};
+    return {reply.status, std::move(reply.log),
+            ProgramImpl::create(std::move(*built), job.units.empty() ? origin : Origin())};
   } catch (const WorkerFailure& failure) {
     return {abi::BuildStatus::Failure, std::string("error: ") + failure.what() + "\n"};
   }
@@ -121,9 +160,7 @@ BuildResult build(const abi::Source& source, std::string_view options) {
 }
 
 BuildResult build(const Program& binary, std::string_view options) {
-  protocol::BuildJob job{.step = protocol::BuildStep::Build, .options = std::string(options)};
-  addUnits(job, binary);
-  return run(std::move(job));
+  return run(rebuildJob(binary.binary(), options));
 }
 
 BuildResult compile(const abi::Source& source, std::string_view options,

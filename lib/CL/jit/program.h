@@ -2,7 +2,7 @@
 // std::bad_alloc is thrown, unless a comment says otherwise.
 #pragma once
 
-#include "CL/jit/code_library.h"
+#include "CL/jit/contest.h"
 #include "abi/features.h"
 #include "abi/kernel_info.h"
 #include "abi/launch.h"
@@ -16,21 +16,20 @@
 
 namespace lanewise::jit {
 
-/// The code of a kernel for one abi::Specialization. It can run only while its program lives.
-struct Variant {
-  abi::KernelEntry entry = nullptr;
-  abi::CodeInfo code;
-  /// As in protocol::KernelCode.
-  std::string name;
-  std::string summary;
-  std::string transformations;
-  /// Owns the memory that `entry` points to.
-  std::unique_ptr<CodeLibrary> library;
-};
-
 /// Code generation failed. what() names the cause.
 struct CompileError : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+struct LaunchCode {
+  /// What can run the launch now.
+  const Variant* variant = nullptr;
+  /// It is quick code, or was made for another key.
+  bool standsIn = false;
+  /// Where better code may turn up, or null. Its variants can all run the launch.
+  std::shared_ptr<Contest> contest;
+  /// The contest of that other key.
+  std::shared_ptr<Contest> lender;
 };
 
 /// A kernel of a built program. It lives as long as its program.
@@ -38,10 +37,10 @@ class Kernel {
 public:
   virtual const abi::KernelInfo& info() const = 0;
 
-  /// The code for a launch whose sizes are set, which the launch must hold until it ends. The first
-  /// call waits for the cache or the compiler, and may throw CompileError. Later ones wait for
-  /// neither: they give the nearest variant there is, and may order a better one.
-  virtual std::shared_ptr<const Variant> variantFor(const abi::Launch& launch) = 0;
+  /// The code for a launch whose sizes are set, which the launch must hold until it ends. It waits
+  /// for the compiler only if no code that could run the launch is at hand, and may then throw
+  /// CompileError.
+  virtual LaunchCode codeFor(const abi::Launch& launch, unsigned threads) = 0;
 
 protected:
   ~Kernel() = default;
@@ -55,6 +54,8 @@ public:
   virtual abi::BinaryType type() const = 0;
   /// As CL_PROGRAM_BINARIES gives it.
   virtual const std::string& binary() const = 0;
+  /// Prepares the cache for a build of binary(), which the application is about to save.
+  virtual void expectReload() const = 0;
   /// Empty unless build() or link() made this executable.
   virtual std::span<Kernel* const> kernels() const = 0;
   /// CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE.

@@ -57,32 +57,6 @@ AccessKind irregularKind(const Instruction& access, const ShapeAnalysis& shapes,
              : AccessKind::Scattered;
 }
 
-/// How much `value` grows in each iteration, if that is constant and nothing wraps.
-std::optional<int64_t> advanceOf(const Value* value, const Loop& loop) {
-  using namespace PatternMatch;
-  if (loop.isLoopInvariant(value))
-    return 0;
-  const auto& instruction = *cast<Instruction>(value);
-  if (const auto* phi = dyn_cast<PHINode>(value)) {
-    if (phi->getParent() != loop.getHeader())
-      return std::nullopt;
-    const Value* next = phi->getIncomingValueForBlock(loop.getLoopLatch());
-    const APInt* step = nullptr;
-    return match(next, m_CombineOr(m_Add(m_Specific(phi), m_APInt(step)),
-                                   m_PtrAdd(m_Specific(phi), m_APInt(step))))
-               ? step->trySExtValue()
-               : std::nullopt;
-  }
-  if (!isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) ||
-      count_if(instruction.operands(),
-               [&](const Value* operand) { return !loop.isLoopInvariant(operand); }) != 1)
-    return std::nullopt;
-  // Iterations take the place of lanes.
-  return transfer(instruction, 2,
-                  [&](const Value* operand) { return Shape::strided(advanceOf(operand, loop)); })
-      .shape.stride;
-}
-
 } // namespace
 
 std::optional<Access> Access::of(const Instruction& instruction, const ShapeAnalysis& shapes,
@@ -115,11 +89,39 @@ bool isSparse(const ShapeAnalysis& shapes, const Instruction& instruction) {
   return !stride || std::abs(*stride) > std::max<int64_t>(bytes, 4);
 }
 
-bool walksAlongRow(const Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {
+std::optional<int64_t> advanceOf(const Value* value, const Loop& loop) {
+  using namespace PatternMatch;
+  if (loop.isLoopInvariant(value))
+    return 0;
+  const auto& instruction = *cast<Instruction>(value);
+  if (const auto* phi = dyn_cast<PHINode>(value)) {
+    if (phi->getParent() != loop.getHeader())
+      return std::nullopt;
+    const Value* next = phi->getIncomingValueForBlock(loop.getLoopLatch());
+    const APInt* step = nullptr;
+    return match(next, m_CombineOr(m_Add(m_Specific(phi), m_APInt(step)),
+                                   m_PtrAdd(m_Specific(phi), m_APInt(step))))
+               ? step->trySExtValue()
+               : std::nullopt;
+  }
+  if (!isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) ||
+      count_if(instruction.operands(),
+               [&](const Value* operand) { return !loop.isLoopInvariant(operand); }) != 1)
+    return std::nullopt;
+  // Iterations take the place of lanes.
+  return transfer(instruction, 2,
+                  [&](const Value* operand) { return Shape::strided(advanceOf(operand, loop)); })
+      .shape.stride;
+}
+
+bool takesNextElement(const Instruction& access, const Loop& loop) {
   const Value* pointer = getLoadStorePointerOperand(&access);
-  return pointer && isSparse(shapes, access) &&
-         advanceOf(pointer, loop) == static_cast<int64_t>(access.getDataLayout().getTypeAllocSize(
-                                         getLoadStoreType(&access)));
+  return pointer && AbsoluteValue(advanceOf(pointer, loop).value_or(0)) ==
+                        access.getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
+}
+
+bool walksAlongRow(const Instruction& access, const Loop& loop, const ShapeAnalysis& shapes) {
+  return isSparse(shapes, access) && takesNextElement(access, loop);
 }
 
 SmallVector<Constant*> tableEntries(const LoadInst& load, const IndexedAddress& address,

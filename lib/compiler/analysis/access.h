@@ -45,7 +45,13 @@ struct Access {
 /// Whether `instruction` accesses memory at addresses that are neither equal nor neighbours.
 bool isSparse(const ShapeAnalysis& shapes, const llvm::Instruction& instruction);
 
-/// Whether `access` takes the next element in each iteration, far from other work-items' elements.
+/// How much `value` grows in each iteration, if that is constant and nothing wraps.
+std::optional<int64_t> advanceOf(const llvm::Value* value, const llvm::Loop& loop);
+
+/// Whether `access` takes the next element, or the one before, in each iteration.
+bool takesNextElement(const llvm::Instruction& access, const llvm::Loop& loop);
+
+/// Whether it does so far from other work-items' elements.
 bool walksAlongRow(const llvm::Instruction& access, const llvm::Loop& loop,
                    const ShapeAnalysis& shapes);
 

@@ -7,9 +7,10 @@
 
 namespace lanewise::compiler {
 
+inline constexpr double tripsPerLoop = 32;
+
 /// Runs of `block` for each work-item.
 inline double estimatedFrequency(const llvm::LoopInfo& loops, const llvm::BasicBlock& block) {
-  constexpr double tripsPerLoop = 32;
   return std::pow(tripsPerLoop, std::min(loops.getLoopDepth(&block), 8U));
 }
 

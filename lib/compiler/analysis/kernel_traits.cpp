@@ -19,13 +19,33 @@ void notePrimitive(Primitive primitive, abi::KernelTraits& traits) {
   traits.usesBarriers |= primitive == Primitive::Barrier;
   traits.usesSubGroups |= isSubGroupOperation(primitive) || primitive == Primitive::SubGroupId ||
                           primitive == Primitive::SubGroupLane;
-  traits.usesGroups |= is_contained({Primitive::LocalId, Primitive::GroupId, Primitive::LocalSize,
-                                     Primitive::LocalLinearId, Primitive::GroupScratch},
-                                    primitive);
+  traits.usesGroups |= is_contained(
+      {Primitive::LocalId, Primitive::GroupId, Primitive::LocalSize, Primitive::LocalLinearId},
+      primitive);
+  traits.cooperates |= primitive == Primitive::GroupScratch;
 }
 
 bool isLocalPointer(const Argument& argument) {
   return argument.getType() == PointerType::get(argument.getContext(), LocalSpace);
+}
+
+uint64_t inlinedSize(const Function& kernel) {
+  constexpr uint64_t enough = 1 << 30;
+  DenseMap<const Function*, uint64_t> sizes;
+  for (const Function* function : calleesFirst(kernel)) {
+    uint64_t size = 0;
+    for (const Instruction& instruction : instructions(*function)) {
+      // Until the optimiser has run, every variable is in memory.
+      const Value* pointer = getLoadStorePointerOperand(&instruction);
+      size += !isa_and_present<AllocaInst>(pointer) && !isa<AllocaInst>(instruction) &&
+              !instruction.isLifetimeStartOrEnd();
+      const Function* callee = definedCallee(instruction);
+      if (callee && !callee->hasFnAttribute(Attribute::Cold))
+        size += sizes.lookup(callee);
+    }
+    sizes[function] = std::min(size, enough);
+  }
+  return sizes.lookup(&kernel);
 }
 
 } // namespace
@@ -49,8 +69,10 @@ abi::KernelTraits analyzeKernel(const Function& kernel) {
   for (const GlobalVariable* variable : variables)
     traits.localBytes = SaturatingAdd<uint64_t>(
         traits.localBytes, dataLayout.getTypeAllocSize(variable->getValueType()));
-  traits.usesGroups |= traits.usesBarriers || traits.usesSubGroups || !variables.empty() ||
+  traits.cooperates |= traits.usesBarriers || traits.usesSubGroups || !variables.empty() ||
                        any_of(kernel.args(), isLocalPointer);
+  traits.usesGroups |= traits.cooperates;
+  traits.instructions = inlinedSize(kernel);
 
   const MDNode* required = kernel.getMetadata("intel_reqd_sub_group_size");
   traits.subGroupSize = required

@@ -1,14 +1,12 @@
-// A form is one way of putting a kernel's work-items on lanes. A compiled kernel has a general
-// form, which runs anything, and may have a fast form for the launches it was specialised for.
+// A form is one way of putting a kernel's work-items on lanes. A variant has a fast form, or a
+// general form, which runs anything, or both.
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include "abi/kernel_code.h"
 
 namespace lanewise::compiler {
 
-/// The fast form runs only launches whose ids and sizes are all below this.
-inline constexpr uint64_t smallRangeLimit = uint64_t{1} << 30;
+inline constexpr unsigned widestVector = 64;
 
 struct Form {
   /// The lanes of a vector, a power of two. They hold neighbours along `laneDimension`.
@@ -30,12 +28,12 @@ struct Form {
   /// This general form may get much of a launch: the ends of its rows, or all of it if the fast
   /// form's guesses fail.
   bool standsIn = false;
-  /// The launch is within smallRangeLimit.
+  /// The launch is within abi::smallRangeLimit.
   bool smallRange = false;
   /// The launch's buffers don't overlap.
   bool separateBuffers = false;
   /// The only size of work-group that this form runs, or zeros.
-  std::array<uint32_t, 3> groupSize{0, 0, 0};
+  abi::Extent groupSize{0, 0, 0};
 
   /// The size of a chunk: the work-items that one call of the form's code runs.
   unsigned step(unsigned dimension) const {

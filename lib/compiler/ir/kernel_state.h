@@ -71,6 +71,9 @@ struct KernelState {
   std::string obstacle;
   /// Some loop may wait for another work-item, perhaps of another group.
   bool waits = false;
+  abi::Specialization key;
+  /// The chunk is right only for the key's size of group, in any form.
+  bool reliesOnGroupSize = false;
 
   Form form;
   /// The kernel's local variables, which follow the local arguments in scratch memory.
@@ -82,6 +85,10 @@ struct KernelState {
   Regions regions;
   Stragglers stragglers;
 
+  /// Whether the time to compile is all that counts.
+  bool isQuick() const { return options.form.quick; }
+  /// The size of a tile, or a lower bound of the range if tiles may be any box. Zeros if unknown.
+  const abi::Extent& extent() const { return traits.usesGroups ? key.groupSize : key.range; }
   void addObstacle(const char* reason) { obstacle = obstacle.empty() ? reason : obstacle; }
 };
 

@@ -25,6 +25,12 @@ StringRef nameOf(Mark mark) {
     return "lanewise.buffer";
   case Mark::SharedVariable:
     return "lanewise.shared";
+  case Mark::Contracted:
+    return "lanewise.contracted";
+  case Mark::Reorderable:
+    return "lanewise.reorderable";
+  case Mark::Serial:
+    return "lanewise.serial";
   }
   llvm_unreachable("no such mark");
 }
@@ -37,6 +43,8 @@ StringRef nameOf(FunctionMark mark) {
     return "lanewise-varying-arguments";
   case FunctionMark::Elementwise:
     return "lanewise-elementwise";
+  case FunctionMark::Serial:
+    return "lanewise-serial";
   case FunctionMark::Variant:
     return "lanewise-variant-of";
   case FunctionMark::ArgumentInfo:

@@ -22,6 +22,12 @@ enum class Mark {
   Buffer,
   /// A sub-group has one copy of this alloca.
   SharedVariable,
+  /// This fused multiply-add may also round twice.
+  Contracted,
+  /// This addition, or the one in this multiply-add, may be done in any order with others.
+  Reorderable,
+  /// This ends the header of a loop that is to run for one work-item after another.
+  Serial,
 };
 
 void setMark(llvm::Instruction& instruction, Mark mark, bool present = true);
@@ -36,6 +42,8 @@ enum class FunctionMark {
   /// It applies another function to each element of its vectors, and has that one as its partner.
   /// Both stay out of line, so the other has the mark too, without a partner.
   Elementwise,
+  /// It is a loop of a kernel, which runs for one work-item after another.
+  Serial,
   /// It declares a vector variant of its partner.
   Variant,
   /// The unit of this kernel was compiled so that its arguments can be queried.

@@ -119,6 +119,14 @@ bool callsSharedFunction(const Value* value) {
   return callee && hasMark(*callee, FunctionMark::Shared);
 }
 
+bool isSelfContained(ArrayRef<BasicBlock*> blocks) {
+  return all_of(blocks, [](const BasicBlock* block) {
+    return none_of(*block, [](const Instruction& instruction) {
+      return calledPrimitive(&instruction) != Primitive::None || callsSharedFunction(&instruction);
+    });
+  });
+}
+
 void describePrimitive(Function& declaration) {
   const Primitive primitive = primitiveOf(declaration);
   declaration.setAttributes({});
@@ -141,8 +149,27 @@ CallInst* createLane(IRBuilderBase& builder, unsigned width) {
   return lane;
 }
 
-CallInst* createGlobalId(IRBuilderBase& builder, unsigned dimension) {
-  return createCall(builder, "__lw_global_id", builder.getInt64Ty(), builder.getInt32(dimension));
+CallInst* createQuery(IRBuilderBase& builder, Primitive query, unsigned dimension) {
+  const Row* row = find_if(table, [&](const Row& each) { return each.primitive == query; });
+  return createCall(builder, ("__lw_" + row->name).str(), builder.getInt64Ty(),
+                    builder.getInt32(dimension));
+}
+
+Value* answerByDimension(IRBuilderBase& builder, const CallInst& call,
+                         function_ref<Value*(unsigned)> answer) {
+  const bool isSize = is_contained({Primitive::GlobalSize, Primitive::LocalSize,
+                                    Primitive::EnqueuedLocalSize, Primitive::NumGroups},
+                                   calledPrimitive(&call));
+  Value* dimension = call.getArgOperand(0);
+  Value* result = builder.getInt64(isSize ? 1 : 0);
+  if (const auto* known = dyn_cast<ConstantInt>(dimension))
+    return known->getZExtValue() < 3 ? answer(known->getZExtValue()) : result;
+  for (unsigned candidate = 0; candidate < 3; ++candidate) {
+    Value* value = answer(candidate);
+    result = builder.CreateSelect(builder.CreateICmpEQ(dimension, builder.getInt32(candidate)),
+                                  value, result);
+  }
+  return result;
 }
 
 CallInst* createBoundsRecord(IRBuilderBase& builder) {

@@ -69,6 +69,9 @@ Primitive calledPrimitive(const llvm::Value* value);
 
 bool callsSharedFunction(const llvm::Value* value);
 
+/// Whether `blocks` call no primitive and no shared function, so that they can be a function.
+bool isSelfContained(llvm::ArrayRef<llvm::BasicBlock*> blocks);
+
 bool takesDimension(Primitive primitive);
 /// Whether it is a pure function of the work-item and the launch.
 bool isQuery(Primitive primitive);
@@ -84,7 +87,11 @@ bool isTiedToLane(Primitive primitive);
 void describePrimitive(llvm::Function& declaration);
 
 llvm::CallInst* createLane(llvm::IRBuilderBase& builder, unsigned width);
-llvm::CallInst* createGlobalId(llvm::IRBuilderBase& builder, unsigned dimension);
+/// `query` takes a dimension.
+llvm::CallInst* createQuery(llvm::IRBuilderBase& builder, Primitive query, unsigned dimension);
+/// What `call`, a query of one dimension, gives if `answer` has the value for each of the three.
+llvm::Value* answerByDimension(llvm::IRBuilderBase& builder, const llvm::CallInst& call,
+                               llvm::function_ref<llvm::Value*(unsigned)> answer);
 llvm::CallInst* createBoundsRecord(llvm::IRBuilderBase& builder);
 llvm::CallInst* createYield(llvm::IRBuilderBase& builder);
 llvm::CallInst* createAny(llvm::IRBuilderBase& builder, llvm::Value* predicate);

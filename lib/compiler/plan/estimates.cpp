@@ -5,6 +5,7 @@
 #include "compiler/analysis/unbound_shapes.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/vectors.h"
+#include "compiler/plan/measures.h"
 #include "compiler/target/target.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -17,25 +18,10 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-bool isVector(const ShapeAnalysis& shapes, const Value* value) {
-  return shapes.shapeOf(value).kind == Shape::Varying && value->getType()->isSized();
-}
-
 /// A mask takes as much room as a float, and so do the small integers that arithmetic promotes.
 unsigned bitsOf(const Instruction& instruction) {
   return std::max<uint64_t>(instruction.getDataLayout().getTypeSizeInBits(instruction.getType()),
                             32);
-}
-
-/// Whether `pointer` is an element of a table, at an index that neighbours load side by side.
-bool hasLoadedIndex(const ShapeAnalysis& shapes, const Value& pointer) {
-  using namespace PatternMatch;
-  const auto* element = dyn_cast<GetElementPtrInst>(&pointer);
-  Instruction* index = nullptr;
-  return element && element->getNumIndices() == 1 &&
-         shapes.shapeOf(element->getPointerOperand()).isUniform() &&
-         match(element->getOperand(1), m_ZExtOrSExtOrSelf(m_Instruction(index))) &&
-         isa<LoadInst>(index) && !isSparse(shapes, *index);
 }
 
 /// The vector instructions that `access` takes.
@@ -63,16 +49,6 @@ double priceOf(const Instruction& access, AccessKind kind, const ShapeAnalysis& 
   llvm_unreachable("no such kind");
 }
 
-/// The bytes between neighbours' addresses if they are affine, and else 0. A stride that only shows
-/// at run time counts as large.
-uint64_t strideOf(const ShapeAnalysis& shapes, const Instruction& access) {
-  const Value* pointer = getLoadStorePointerOperand(&access);
-  if (!pointer || isVector(shapes, pointer))
-    return 0;
-  return AbsoluteValue(
-      shapes.shapeOf(pointer).stride.value_or(std::numeric_limits<int64_t>::max()));
-}
-
 /// Whether `instruction` cuts the ids into runs that may be too short for most chunks to fit in
 /// one.
 bool cutsIds(const ShapeAnalysis& shapes, const Instruction& instruction) {
@@ -81,77 +57,6 @@ bool cutsIds(const ShapeAnalysis& shapes, const Instruction& instruction) {
   if (const auto* length = dyn_cast<ConstantInt>(instruction.getOperand(1)))
     return instruction.isIntDivRem() && length->getValue().ult(128);
   return instruction.getOpcode() != Instruction::Xor && instruction.getOpcode() != Instruction::Or;
-}
-
-bool branchesOnData(const ShapeAnalysis& shapes, const BasicBlock& block) {
-  return shapes.splitsLanes(&block) && isVector(shapes, block.getTerminator()->getOperand(0));
-}
-
-/// Whether `loop` runs until it finds an element, which takes some work-items far longer than most.
-bool searches(const Loop& loop) {
-  return any_of(loop.blocks(), [&](const BasicBlock* block) {
-    const auto* test = dyn_cast<CmpInst>(block->getTerminator()->getOperand(0));
-    return test && loop.isLoopExiting(block) &&
-           any_of(test->operand_values(), [&](const Value* side) {
-             return isa<LoadInst>(side) && !loop.isLoopInvariant(side);
-           });
-  });
-}
-
-unsigned latencyOf(const Instruction& instruction, const Costs::Latency& cycles) {
-  if (instruction.isIntDivRem())
-    return isa<Constant>(instruction.getOperand(1)) ? cycles.divisionByConstant : cycles.division;
-  if (instruction.getOpcode() == Instruction::FDiv)
-    return cycles.realDivision;
-  if (instruction.getType()->isFPOrFPVectorTy())
-    return cycles.realArithmetic;
-  return instruction.getOpcode() == Instruction::Mul ? cycles.multiply : 1;
-}
-
-/// The longest chain of dependent instructions from a phi of the first block back to one, in
-/// cycles.
-unsigned recurrenceCycles(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis& shapes,
-                          const Costs::Latency& cycles) {
-  DenseMap<const Value*, unsigned> ready;
-  for (const PHINode& phi : loop.front()->phis())
-    if (isVector(shapes, &phi))
-      ready[&phi] = 0;
-  for (const BasicBlock* block : loop) {
-    for (const Instruction& instruction : make_range(
-             block == loop.front() ? block->getFirstNonPHIIt() : block->begin(), block->end())) {
-      const unsigned latency = latencyOf(instruction, cycles);
-      for (const Value* operand : instruction.operands())
-        if (ready.contains(operand))
-          ready[&instruction] =
-              std::max(ready.lookup(&instruction), ready.lookup(operand) + latency);
-    }
-  }
-  unsigned longest = 0;
-  for (const PHINode& phi : loop.front()->phis())
-    for (const Value* next : phi.incoming_values())
-      longest = std::max(longest, ready.lookup(next));
-  return longest;
-}
-
-/// Whether scattered loads give each other their addresses, in a long chain. Only many work-items
-/// at once can hide that latency.
-bool chasesPointers(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& shapes, bool repeats) {
-  constexpr unsigned longChain = 4;
-  DenseMap<const Value*, unsigned> loadsBefore;
-  for (unsigned iteration = 0; iteration < (repeats ? longChain : 1); ++iteration) {
-    for (const BasicBlock* block : blocks) {
-      for (const Instruction& instruction : *block) {
-        unsigned loads = 0;
-        for (const Value* operand : instruction.operands())
-          loads = std::max(loads, loadsBefore.lookup(operand));
-        loads += isa<LoadInst>(instruction) && isSparse(shapes, instruction);
-        if (loads == longChain)
-          return true;
-        loadsBefore[&instruction] = loads;
-      }
-    }
-  }
-  return false;
 }
 
 /// The blocks of the innermost loop with the most vector work, or all blocks.
@@ -229,65 +134,6 @@ unsigned countEdgeTests(Function& function, unsigned dimension, unsigned width) 
   return count_if(instructions(function), [&](const Instruction& test) {
     return isa<ICmpInst, MinMaxIntrinsic>(test) && shapes.guardOf(test) != Guard::None;
   });
-}
-
-BasicBlock* findRowLoop(Function& function, unsigned dimension, unsigned width) {
-  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
-  const Loop* loop = shapes.order().loops().getLoopFor(hottestBlocks(shapes).front());
-  if (!loop || !loop->isInnermost())
-    return nullptr;
-  auto walks = [&](const Instruction& access) { return walksAlongRow(access, *loop, shapes); };
-  return any_of(loop->blocks(), [&](const BasicBlock* block) { return any_of(*block, walks); })
-             ? loop->getHeader()
-             : nullptr;
-}
-
-std::optional<HotCosts> estimateHotCosts(const Target& target, Function& function,
-                                         unsigned dimension, unsigned width, bool refills) {
-  const Costs::Item& costs = target.costs().item;
-  const ShapeAnalysis shapes = shapesAlong(function, dimension, width);
-  const SmallVector<const BasicBlock*> hot = hottestBlocks(shapes);
-  const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
-  if (chasesPointers(hot, shapes, loop != nullptr))
-    return std::nullopt;
-  const double activeShare = !loop || !shapes.isDivergent(loop) || refills ? 1
-                             : searches(*loop)                             ? 0.4
-                                                                           : 0.6;
-  double scalar = 0;
-  double vector = 0;
-  bool branchedOnData = false;
-  for (const BasicBlock* block : hot) {
-    const bool isMasked = branchedOnData && !shapes.leaderOf(block)->isEntryBlock();
-    branchedOnData |= branchesOnData(shapes, *block);
-    if (loop && !loop->isLoopExiting(block) && branchesOnData(shapes, *block))
-      scalar += costs.branch;
-    for (const Instruction& instruction : *block) {
-      // Without a loop or a mask, strided accesses mostly merge or transpose.
-      const bool isDear = isMasked && strideOf(shapes, instruction) > 16;
-      const double stridedCost = isDear && isa<StoreInst>(instruction) ? costs.gathered
-                                 : loop || isDear                      ? costs.strided
-                                                                       : 1;
-      if (const auto* copy = dyn_cast<MemCpyInst>(&instruction);
-          copy && copy->getDestAddressSpace() != PrivateSpace &&
-          copy->getSourceAddressSpace() != PrivateSpace) {
-        scalar += 2;
-        vector += 2 * costs.gathered;
-      }
-      const Value* pointer = getLoadStorePointerOperand(&instruction);
-      // Without a loop, what doesn't vary is done once, or by the loop over work-items.
-      if (!loop &&
-          (pointer ? shapes.shapeOf(pointer).isUniform() : !isVector(shapes, &instruction)))
-        continue;
-      scalar += isa<PHINode, GetElementPtrInst, CastInst, BranchInst>(instruction) ? 0 : 1;
-      if (!pointer || !isSparse(shapes, instruction) ||
-          Access::of(instruction, shapes, target).value().kind == AccessKind::Table)
-        vector += 1.0 / width;
-      else
-        vector += isVector(shapes, pointer) && !hasLoadedIndex(shapes, *pointer) ? costs.gathered
-                                                                                 : stridedCost;
-    }
-  }
-  return HotCosts{scalar, vector / activeShare};
 }
 
 Doubt estimateDoubt(const Target& target, Function& function, unsigned dimension, unsigned width) {
@@ -381,8 +227,11 @@ Pressure estimatePressure(const Target& target, Function& function, unsigned dim
   pressure.waitsForSlowestLane =
       loop && shapes.isDivergent(loop) &&
       none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
-  pressure.cyclesPerBit = 1.0 * recurrenceCycles(hot, shapes, target.costs().latency) /
-                          std::max<uint64_t>(totalBits, 1);
+  pressure.cyclesPerBit =
+      1.0 *
+      recurrenceCycles(hot, target.costs().latency,
+                       [&](const PHINode& phi) { return isVector(shapes, &phi); }) /
+      std::max<uint64_t>(totalBits, 1);
   pressure.liveBits = peakLiveBits(hot, shapes);
   pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
   return pressure;

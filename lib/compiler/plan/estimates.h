@@ -17,19 +17,6 @@ unsigned countScattered(llvm::Function& function, unsigned dimension, unsigned w
 /// The comparisons and clamps that set the edges of a range apart from its inside.
 unsigned countEdgeTests(llvm::Function& function, unsigned dimension, unsigned width);
 
-/// The header of the hottest loop, if each work-item walks along a row of its own there.
-llvm::BasicBlock* findRowLoop(llvm::Function& function, unsigned dimension, unsigned width);
-
-/// What one work-item spends in the hottest code, in scalar instructions.
-struct HotCosts {
-  double scalar;
-  double vector;
-};
-
-/// Nothing if that code waits for memory, which only lanes can hide.
-std::optional<HotCosts> estimateHotCosts(const Target& target, llvm::Function& function,
-                                         unsigned dimension, unsigned width, bool refills);
-
 /// What vector code comes to in a launch that divides, shifts or masks the ids by so small a number
 /// that neighbours' addresses are not in order.
 enum class Doubt { None, SomeGathers, OnlyGathers };

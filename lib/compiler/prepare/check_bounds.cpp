@@ -100,7 +100,7 @@ void check(const Access& access, ArrayRef<unsigned> buffers, Value* record, Valu
   describe(offsetof(abi::BoundsCheck, bytes), bytes);
   for (unsigned dimension = 0; dimension < 3; ++dimension)
     describe(offsetof(abi::BoundsCheck, globalId) + dimension * sizeof(uint64_t),
-             createGlobalId(builder, dimension));
+             createQuery(builder, Primitive::GlobalId, dimension));
 }
 
 } // namespace

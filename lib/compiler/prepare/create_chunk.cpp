@@ -3,6 +3,7 @@
 // Assumes that only the kernel itself uses local memory. Leaves its arguments loaded from the
 // argument block, and its local variables in scratch memory.
 #include "abi/launch.h"
+#include "compiler/ir/alias_scopes.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/chunk.h"
 #include "compiler/ir/marks.h"
@@ -86,10 +87,22 @@ void bindLocalMemory(IRBuilder<>& builder, Function& function, const ChunkParame
   }
 }
 
+/// In scratch memory, the optimiser could no longer tell local variables and arguments apart.
+void separateLocals(Function& kernel) {
+  AccessesByObject accesses;
+  for (Instruction& access : instructions(kernel))
+    if (const Value* object = objectOf(access);
+        isa_and_present<GlobalVariable, Argument>(object) &&
+        object->getType()->getPointerAddressSpace() == LocalSpace)
+      accesses[object].push_back(&access);
+  declareApart(accesses);
+}
+
 } // namespace
 
 void createChunk(KernelState& state) {
   Function& kernel = *state.function;
+  separateLocals(kernel);
   LLVMContext& context = kernel.getContext();
   Function* function = Function::Create(ChunkParameters::signature(Type::getVoidTy(context)),
                                         GlobalValue::InternalLinkage, "", kernel.getParent());

@@ -3,10 +3,12 @@
 //
 // Leaves no fmuladd: each is fused if the CPU can fuse, as is a multiply and add that both allow
 // contraction. A division that allows it becomes a product with a reciprocal. Leaves no fast-math
-// flag that lets a later pass change a finite result.
+// flag that lets a later pass change a finite result. Marks tell settleSums() what was allowed.
+#include "compiler/ir/marks.h"
 #include "compiler/prepare/passes.h"
 #include "compiler/target/target.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -19,6 +21,13 @@ namespace {
 bool canFuse(const Instruction& instruction, const Target& target) {
   const Type* element = instruction.getType()->getScalarType();
   return target.abilities().fusesMultiplyAdd && (element->isFloatTy() || element->isDoubleTy());
+}
+
+Value* fuse(IRBuilder<>& builder, Value* a, Value* b, Value* c, Instruction& original) {
+  Value* fused = builder.CreateFMA(a, b, c, &original);
+  if (auto* call = dyn_cast<Instruction>(fused))
+    setMark(*call, Mark::Contracted);
+  return fused;
 }
 
 void contract(BinaryOperator& sum) {
@@ -37,7 +46,7 @@ void contract(BinaryOperator& sum) {
       Value*& negated = side == 0 ? addend : factor;
       negated = builder.CreateFNeg(negated);
     }
-    return replaceAndErase(sum, builder.CreateFMA(factor, product->getOperand(1), addend, &sum));
+    return replaceAndErase(sum, fuse(builder, factor, product->getOperand(1), addend, sum));
   }
 }
 
@@ -56,6 +65,15 @@ void multiplyByReciprocal(BinaryOperator& quotient) {
 
 } // namespace
 
+void dropVectorHints(Function& function) {
+  for (BasicBlock& block : function)
+    if (MDNode* hints = block.getTerminator()->getMetadata(LLVMContext::MD_loop))
+      block.getTerminator()->setMetadata(
+          LLVMContext::MD_loop,
+          makePostTransformationMetadata(function.getContext(), hints,
+                                         {"llvm.loop.vectorize.", "llvm.loop.interleave."}, {}));
+}
+
 void fixRounding(KernelState& state) {
   Function& function = *state.function;
   for (IntrinsicInst* call : instructionsOf<IntrinsicInst>(function)) {
@@ -67,17 +85,22 @@ void fixRounding(KernelState& state) {
     Value* b = call->getArgOperand(1);
     Value* c = call->getArgOperand(2);
     replaceAndErase(*call, canFuse(*call, state.target)
-                               ? builder.CreateFMA(a, b, c)
+                               ? fuse(builder, a, b, c, *call)
                                : builder.CreateFAdd(builder.CreateFMul(a, b), c));
   }
   for (BinaryOperator* operation : instructionsOf<BinaryOperator>(function))
     multiplyByReciprocal(*operation);
+  dropVectorHints(function);
   for (BinaryOperator* operation : instructionsOf<BinaryOperator>(function))
     if (canFuse(*operation, state.target))
       contract(*operation);
   for (Instruction& instruction : instructions(function)) {
     if (!isa<FPMathOperator>(instruction))
       continue;
+    if (instruction.hasAllowReassoc() &&
+        (instruction.getOpcode() == Instruction::FAdd ||
+         instruction.getOpcode() == Instruction::FSub || hasMark(instruction, Mark::Contracted)))
+      setMark(instruction, Mark::Reorderable);
     FastMathFlags kept;
     kept.setNoNaNs(instruction.hasNoNaNs());
     instruction.copyFastMathFlags(kept);

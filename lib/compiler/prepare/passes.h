@@ -12,6 +12,9 @@ namespace lanewise::compiler {
 /// and a swizzle don't count.
 bool picksElements(const llvm::Instruction& instruction);
 
+/// LLVM takes a hint to vectorise a loop as leave to reorder its sums, which only some forms would.
+void dropVectorHints(llvm::Function& function);
+
 void joinElementCalls(KernelState& state);
 void inlineCalls(KernelState& state);
 void copyByValueArguments(KernelState& state);
@@ -20,10 +23,14 @@ void defineBehavior(KernelState& state);
 void fixRounding(KernelState& state);
 void guideUnrolling(KernelState& state);
 void splitMemoryOperations(KernelState& state);
+void splitCopies(KernelState& state);
 void scalarizeVectors(KernelState& state);
 void createChunk(KernelState& state);
 void yieldInWaits(KernelState& state);
+void settleSums(KernelState& state);
+void joinGroups(KernelState& state);
 void outlineRetryLoops(KernelState& state);
+void outlineSerialLoops(KernelState& state);
 void separateBuffers(KernelState& state);
 void findTallies(KernelState& state);
 

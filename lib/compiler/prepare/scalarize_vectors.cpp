@@ -50,7 +50,8 @@ bool picksElements(const Instruction& instruction) {
 }
 
 void scalarizeVectors(KernelState& state) {
-  if (hasMark(*state.function, FunctionMark::Shared))
+  if (hasMark(*state.function, FunctionMark::Shared) ||
+      hasMark(*state.function, FunctionMark::Serial))
     return;
   const DominatorTree dominators(*state.function);
   const LoopInfo loops(dominators);

@@ -2,7 +2,7 @@
 //
 // Assumes a chunk with structured control flow, and keeps it. Leaves a __lw_yield on the way back
 // to the top of each such loop, every few iterations. If there is any, the kernel then runs as one
-// with barriers does, and one work-item at a time unless it uses sub-groups.
+// with barriers does.
 #include "compiler/analysis/waits.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/structure_control_flow.h"
@@ -18,7 +18,7 @@ namespace lanewise::compiler {
 namespace {
 
 /// The iterations from one yield to the next. A loop that only works seldom pays for one, but a
-/// lane that waits for its neighbour wastes them all.
+/// lane that waits for its neighbour wastes them all, and sub-groups always have neighbours.
 constexpr unsigned scalarPatience = 64;
 constexpr unsigned vectorPatience = 4;
 
@@ -63,7 +63,6 @@ void yieldInWaits(KernelState& state) {
   for (const auto& [latch, header] : backEdges)
     addYield(latch, header, state.traits.usesSubGroups ? vectorPatience : scalarPatience);
   state.traits.usesBarriers = state.traits.usesGroups = true;
-  state.addObstacle("a loop may wait for another work-item");
   structureControlFlow(state);
 }
 

@@ -99,7 +99,7 @@ Error extractVariables(Module& module, ProgramContext& context) {
   deleteUnreachable(*definitions);
   for (GlobalVariable* variable : *data)
     variable->setInitializer(nullptr);
-  return context.target.emit(*definitions, /*optimize=*/false, /*assembly=*/false)
+  return context.target.emit(*definitions, Effort::None, /*assembly=*/false)
       .moveInto(context.executable.variablesObject);
 }
 

@@ -17,19 +17,33 @@ struct Costs {
     double laneAccess;
   } vector;
 
-  /// In scalar instructions, for one work-item. They rank vector code against scalar code.
+  /// In scalar instructions, for one work-item. They say whether a failed guess is worse than no
+  /// lanes.
   struct Item {
-    /// An access whose address comes out of a vector register.
-    double gathered;
-    /// An access that goes lane by lane, from scalar addresses.
-    double strided;
     /// An access for which a guess has failed.
     double misguessed;
     /// A quotient with its remainder.
     double division;
+  } item;
+
+  /// In cycles, where there is other work to overlap. They rank lanes against none.
+  struct Cycles {
+    double scalar;
+    /// Arithmetic on a whole register.
+    double vector;
+    /// A load or a store of a scalar or of a whole register.
+    double access;
+    /// One lane's part in an access that goes lane by lane, from scalar addresses.
+    double strided;
+    /// The same, where the address comes out of a vector register.
+    double gathered;
+    /// A quotient or a root, of a scalar or of a whole register.
+    double division;
     /// A branch on data, on average.
     double branch;
-  } item;
+    /// A load that has to wait for the one before it, and is seldom in the first-level cache.
+    double chase;
+  } cycles;
 
   /// In cycles. Other instructions take one.
   struct Latency {

@@ -50,7 +50,7 @@ void Target::adopt(Module& module) const {
   }
 }
 
-Expected<std::string> Target::emit(Module& module, bool optimize, bool assembly) const {
+Expected<std::string> Target::emit(Module& module, Effort effort, bool assembly) const {
   for (Function& function : module) {
     if (function.isDeclaration())
       continue;
@@ -58,7 +58,9 @@ Expected<std::string> Target::emit(Module& module, bool optimize, bool assembly)
     // A frame larger than a guard page must not step over it.
     function.addFnAttr("probe-stack", "inline-asm");
   }
-  machine_->setOptLevel(optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
+  machine_->setOptLevel(effort == Effort::Full    ? CodeGenOptLevel::Default
+                        : effort == Effort::Quick ? CodeGenOptLevel::Less
+                                                  : CodeGenOptLevel::None);
   SmallString<0> output;
   raw_svector_ostream stream(output);
   legacy::PassManager passes;

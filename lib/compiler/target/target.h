@@ -42,6 +42,9 @@ struct Abilities {
   unsigned shuffledTruncationLanes;
 };
 
+/// How hard the back end works.
+enum class Effort { None, Quick, Full };
+
 class Target {
 public:
   /// `cpu` is an LLVM CPU name, or empty for this machine's CPU with its actual features.
@@ -53,7 +56,7 @@ public:
   void adopt(llvm::Module& module) const;
 
   /// Generates an ELF object, or assembly text.
-  llvm::Expected<std::string> emit(llvm::Module& module, bool optimize, bool assembly) const;
+  llvm::Expected<std::string> emit(llvm::Module& module, Effort effort, bool assembly) const;
 
   llvm::TargetMachine& machine() const { return *machine_; }
   const Abilities& abilities() const { return abilities_; }

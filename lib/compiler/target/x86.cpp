@@ -19,7 +19,15 @@ namespace {
 
 constexpr Costs x86Costs{
     .vector = {.arithmetic = 0.25, .access = 1, .permute = 0.5, .laneAccess = 2},
-    .item = {.gathered = 5, .strided = 2.5, .misguessed = 10, .division = 18, .branch = 5},
+    .item = {.misguessed = 10, .division = 18},
+    .cycles = {.scalar = 0.3,
+               .vector = 0.4,
+               .access = 0.5,
+               .strided = 1.2,
+               .gathered = 2,
+               .division = 4,
+               .branch = 2.5,
+               .chase = 10},
     .latency = {.multiply = 4,
                 .realArithmetic = 4,
                 .realDivision = 12,

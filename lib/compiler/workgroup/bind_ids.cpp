@@ -61,8 +61,8 @@ private:
     describe(chunk_.count, below(form_.width + 1, 32));
     for (unsigned dimension = 0; dimension < 3; ++dimension) {
       if (form_.smallRange) {
-        describe(chunk_.global[dimension], below(smallRangeLimit));
-        describe(chunk_.group[dimension], below(smallRangeLimit));
+        describe(chunk_.global[dimension], below(abi::smallRangeLimit));
+        describe(chunk_.group[dimension], below(abi::smallRangeLimit));
       }
       if (!traits_.usesGroups)
         continue;
@@ -110,9 +110,9 @@ private:
   Value* launchField(size_t offset, unsigned dimension) {
     LoadInst* field = loadLaunchField(builder_, chunk_.launch, offset, dimension);
     if (form_.smallRange)
-      field->setMetadata(
-          LLVMContext::MD_range,
-          MDBuilder(field->getContext()).createRange(APInt(64, 0), APInt(64, smallRangeLimit)));
+      field->setMetadata(LLVMContext::MD_range,
+                         MDBuilder(field->getContext())
+                             .createRange(APInt(64, 0), APInt(64, abi::smallRangeLimit)));
     return field;
   }
 
@@ -138,26 +138,12 @@ private:
     }
   }
 
-  Value* answerByDimension(Primitive query, Value* dimension) {
-    const bool isSize = is_contained({Primitive::GlobalSize, Primitive::LocalSize,
-                                      Primitive::EnqueuedLocalSize, Primitive::NumGroups},
-                                     query);
-    Value* result = builder_.getInt64(isSize ? 1 : 0);
-    if (const auto* known = dyn_cast<ConstantInt>(dimension))
-      return known->getZExtValue() < 3 ? answerFor(query, known->getZExtValue()) : result;
-    for (unsigned candidate = 0; candidate < 3; ++candidate) {
-      Value* value = answerFor(query, candidate);
-      result = builder_.CreateSelect(builder_.CreateICmpEQ(dimension, builder_.getInt32(candidate)),
-                                     value, result);
-    }
-    return result;
-  }
-
   Value* answer(CallInst& call) {
     const Primitive query = calledPrimitive(&call);
     builder_.SetInsertPoint(&call);
     if (takesDimension(query))
-      return answerByDimension(query, call.getArgOperand(0));
+      return answerByDimension(builder_, call,
+                               [&](unsigned each) { return answerFor(query, each); });
     switch (query) {
     case Primitive::LocalLinearId:
       return linearId_;

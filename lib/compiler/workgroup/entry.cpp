@@ -16,8 +16,10 @@ Value3 loadLaunchSizes(IRBuilder<>& builder, Value* launch, size_t offset) {
           loadLaunchField(builder, launch, offset, 2)};
 }
 
-Align stateAlignment(const CompiledForm& general, const std::optional<CompiledForm>& fast) {
-  return std::max(general.chunk.alignment, fast ? fast->chunk.alignment : Align());
+Align stateAlignment(const std::optional<CompiledForm>& general,
+                     const std::optional<CompiledForm>& fast) {
+  return std::max(general ? general->chunk.alignment : Align(),
+                  fast ? fast->chunk.alignment : Align());
 }
 
 /// The local variables and the room that aligning them may take.
@@ -25,22 +27,31 @@ uint64_t localsExtent(const Layout& locals) {
   return alignTo(locals.bytes + locals.alignment.value(), abi::maxAlignment);
 }
 
-abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
+abi::Assumptions assumptionsOf(const KernelState& state, const Form& best) {
+  const bool knowsGroups = state.reliesOnGroupSize || best.groupSize[0] != 0;
+  return {.groupSize = knowsGroups ? state.key.groupSize : abi::Extent(),
+          .wholeGroups = knowsGroups && !state.key.raggedGroups,
+          .smallRange = best.smallRange,
+          .separateBuffers = state.form.separateBuffers};
+}
+
+abi::CodeInfo describe(const KernelState& state, const std::optional<CompiledForm>& general,
                        const std::optional<CompiledForm>& fast) {
-  const Form& best = fast ? fast->form : general.form;
-  abi::CodeInfo info{.step = {best.step(0), best.step(1), best.step(2)},
+  const Form& best = (fast ? fast : general).value().form;
+  abi::CodeInfo info{.assumes = assumptionsOf(state, best),
+                     .step = {best.step(0), best.step(1), best.step(2)},
                      .laneDimension = best.laneDimension,
                      .transposes = best.transposes,
                      .usesGroups = state.traits.usesGroups,
                      .waits = state.waits};
   uint64_t fastBytes = fast ? fast->chunk.paddedBytes() * best.rows : 0;
-  uint64_t generalBytes = general.chunk.paddedBytes();
+  uint64_t generalBytes = general ? general->chunk.paddedBytes() : 0;
   if (state.traits.usesBarriers) {
     for (unsigned dimension = 0; fast && dimension < 3; ++dimension)
       fastBytes *= divideCeil(best.groupSize[dimension], best.step(dimension));
     // Unless lanes run on from row to row, a narrow group has a chunk for each work-item.
-    info.itemScratchBytes =
-        divideCeil(std::exchange(generalBytes, 0), general.form.linear ? general.form.width : 1);
+    info.itemScratchBytes = divideCeil(std::exchange(generalBytes, 0),
+                                       general && general->form.linear ? general->form.width : 1);
   }
   info.fixedScratchBytes = 2 * scratchMargin + localsExtent(state.locals) +
                            stateAlignment(general, fast).value() +
@@ -50,8 +61,8 @@ abi::CodeInfo describe(const KernelState& state, const CompiledForm& general,
 
 class EntryBuilder {
 public:
-  EntryBuilder(const KernelState& state, Function& entry, const CompiledForm& general,
-               const std::optional<CompiledForm>& fast)
+  EntryBuilder(const KernelState& state, Function& entry,
+               const std::optional<CompiledForm>& general, const std::optional<CompiledForm>& fast)
       : state_(state), entry_(entry), general_(general), fast_(fast),
         builder_(BasicBlock::Create(entry.getContext(), "entry", &entry)) {}
 
@@ -124,32 +135,29 @@ private:
 
   void runTile() {
     initializeLocals();
-    auto runGeneral = [&] { builder_.CreateCall(general_.box, box_.list()); };
+    auto runGeneral = [&] { builder_.CreateCall(general_.value().box, box_.list()); };
     if (!fast_)
       return runGeneral();
     BoxParameters known = box_;
-    Value* suits = builder_.getTrue();
-    auto require = [&](Value* condition) { suits = builder_.CreateAnd(condition, suits); };
-    if (fast_->form.separateBuffers)
-      require(builder_.CreateIsNotNull(
-          loadLaunchField(builder_, box_.launch, offsetof(abi::Launch, separateBuffers))));
+    auto runFast = [&] { builder_.CreateCall(fast_->box, known.list()); };
+    if (fast_->form.groupSize[0] == 0)
+      return runFast();
+    for (unsigned dimension = 0; dimension < 3; ++dimension)
+      known.size[dimension] = known.end[dimension] =
+          builder_.getInt64(fast_->form.groupSize[dimension]);
+    if (!state_.key.raggedGroups)
+      return runFast();
+    Value* isWhole = builder_.getTrue();
     // What changes from tile to tile comes last, so that the rest moves out of the loop.
-    for (const unsigned dimension : {2U, 1U, 0U}) {
-      require(builder_.CreateICmpULT(
-          builder_.CreateAdd(globalOffset_[dimension], globalSize_[dimension]),
-          builder_.getInt64(smallRangeLimit)));
-      if (const uint32_t size = fast_->form.groupSize[dimension]) {
-        known.size[dimension] = known.end[dimension] = builder_.getInt64(size);
-        require(builder_.CreateICmpEQ(tileSize_[dimension], known.size[dimension]));
-        require(builder_.CreateICmpEQ(box_.size[dimension], known.size[dimension]));
-      }
-    }
-    emitIf(builder_, suits, [&] { builder_.CreateCall(fast_->box, known.list()); }, runGeneral);
+    for (const unsigned dimension : {2U, 1U, 0U})
+      isWhole = builder_.CreateAnd(
+          builder_.CreateICmpEQ(box_.size[dimension], known.size[dimension]), isWhole);
+    emitIf(builder_, isWhole, runFast, runGeneral);
   }
 
   const KernelState& state_;
   Function& entry_;
-  const CompiledForm& general_;
+  const std::optional<CompiledForm>& general_;
   const std::optional<CompiledForm>& fast_;
   IRBuilder<> builder_;
   Value3 globalOffset_{};
@@ -161,15 +169,17 @@ private:
 
 } // namespace
 
-Entry createEntry(const KernelState& state, const Twine& name, const CompiledForm& general,
+Entry createEntry(const KernelState& state, const Twine& name,
+                  const std::optional<CompiledForm>& general,
                   const std::optional<CompiledForm>& fast) {
-  LLVMContext& context = general.box->getContext();
-  SmallVector<Type*> types(general.box->getFunctionType()->params().take_front(3));
+  Function* box = (fast ? fast : general).value().box;
+  LLVMContext& context = box->getContext();
+  SmallVector<Type*> types(box->getFunctionType()->params().take_front(3));
   types.append(2, Type::getInt64Ty(context));
   Function* entry = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
-                                     GlobalValue::ExternalLinkage, name, general.box->getParent());
+                                     GlobalValue::ExternalLinkage, name, box->getParent());
   entry->setDoesNotThrow();
-  describeRecords(*entry, general.box->getParamDereferenceableBytes(0));
+  describeRecords(*entry, box->getParamDereferenceableBytes(0));
   EntryBuilder(state, *entry, general, fast).build();
   return {entry, describe(state, general, fast)};
 }

@@ -18,7 +18,9 @@ struct Entry {
   abi::CodeInfo info;
 };
 
-Entry createEntry(const KernelState& state, const llvm::Twine& name, const CompiledForm& general,
+/// At least one of the forms is given. Tiles get the fast one, unless their size is not its own.
+Entry createEntry(const KernelState& state, const llvm::Twine& name,
+                  const std::optional<CompiledForm>& general,
                   const std::optional<CompiledForm>& fast);
 
 } // namespace lanewise::compiler

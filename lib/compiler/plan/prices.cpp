@@ -1,0 +1,316 @@
+#include "compiler/plan/prices.h"
+
+#include "compiler/analysis/access.h"
+#include "compiler/analysis/frequency.h"
+#include "compiler/analysis/unbound_shapes.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/chunk.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/ir/vectors.h"
+#include "compiler/plan/measures.h"
+#include "compiler/target/target.h"
+#include "compiler/vectorize/stragglers.h"
+
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace lanewise::compiler {
+namespace {
+
+/// Lanes that a loop may leave at different times are active for this share of it, or for the
+/// second if it searches.
+constexpr double activeShare = 0.6;
+constexpr double searchingShare = 0.4;
+/// The share of work-items that take each way of a branch on data.
+constexpr double takenShare = 0.6;
+/// A call for each lane, with its arguments and results.
+constexpr double serialCallCycles = 15;
+/// Fetching elements for lanes gets cheaper where a lane's are neighbours, and are transposed.
+constexpr double mergedShare = 0.5;
+/// The registers of lanes that a loop with a long chain gets, if the launch can fill them.
+constexpr unsigned chainedRegisters = 4;
+
+/// The loads that must wait for each other before that counts.
+constexpr unsigned longChain = 4;
+
+using Blocks = SmallVector<const BasicBlock*>;
+
+/// Whether `loop` runs until it finds an element, which takes some work-items far longer than most.
+bool searches(const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    const auto* test = dyn_cast<CmpInst>(block->getTerminator()->getOperand(0));
+    return test && loop.isLoopExiting(block) &&
+           any_of(test->operand_values(), [&](const Value* side) {
+             return isa<LoadInst>(side) && !loop.isLoopInvariant(side);
+           });
+  });
+}
+
+/// Whether scattered loads give each other their addresses, in a long chain. Only many work-items
+/// at once can hide that latency.
+bool chasesPointers(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& shapes, bool repeats) {
+  DenseMap<const Value*, unsigned> loadsBefore;
+  for (unsigned iteration = 0; iteration < (repeats ? longChain : 1); ++iteration) {
+    for (const BasicBlock* block : blocks) {
+      for (const Instruction& instruction : *block) {
+        unsigned loads = 0;
+        for (const Value* operand : instruction.operands())
+          loads = std::max(loads, loadsBefore.lookup(operand));
+        loads += isa<LoadInst>(instruction) && isSparse(shapes, instruction) &&
+                 !isPrivate(instruction.getOperand(0));
+        if (loads == longChain)
+          return true;
+        loadsBefore[&instruction] = loads;
+      }
+    }
+  }
+  return false;
+}
+
+/// The headers of the loops that LLVM can vectorise, which it tries on a copy.
+SmallPtrSet<const BasicBlock*, 8> vectorizedLoops(const KernelState& state, const LoopInfo& loops) {
+  SmallPtrSet<const BasicBlock*, 8> headers;
+  auto mayGain = [](const Loop* loop) {
+    return loop->isInnermost() && any_of(loop->blocks(), [&](const BasicBlock* block) {
+             return any_of(*block, [&](const Instruction& access) {
+               return takesNextElement(access, *loop);
+             });
+           });
+  };
+  const SmallVector<Loop*, 4> all = loops.getLoopsInPreorder();
+  if (none_of(all, mayGain) || state.function->getInstructionCount() >= hugeFunction)
+    return headers;
+  ValueToValueMapTy copies;
+  Function* trial = CloneFunction(state.function, copies);
+  state.optimizer.run(*trial, "loop-vectorize<interleave-forced-only>");
+  // The original loop is then the remainder, and says so.
+  const DominatorTree dominators(*trial);
+  const LoopInfo trialLoops(dominators);
+  for (const Loop* original : make_filter_range(all, mayGain)) {
+    const Value* header = copies.lookup(original->getHeader());
+    const Loop* loop = header ? trialLoops.getLoopFor(cast<BasicBlock>(header)) : nullptr;
+    if (loop && getBooleanLoopAttribute(loop, "llvm.loop.isvectorized"))
+      headers.insert(original->getHeader());
+  }
+  trial->eraseFromParent();
+  return headers;
+}
+
+Type* typeMovedBy(const Instruction& instruction) {
+  return isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType()
+                                              : instruction.getType();
+}
+
+bool isFree(const Instruction& instruction) {
+  return isa<PHINode, GetElementPtrInst, BitCastInst, AddrSpaceCastInst, TruncInst, SExtInst,
+             ZExtInst, FreezeInst, AllocaInst, ExtractValueInst, InsertValueInst, ReturnInst>(
+             instruction) ||
+         isQuery(calledPrimitive(&instruction));
+}
+
+bool divides(const Instruction& instruction) {
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  return (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1))) ||
+         instruction.getOpcode() == Instruction::FDiv ||
+         (call && call->getIntrinsicID() == Intrinsic::sqrt);
+}
+
+class Pricer {
+public:
+  Pricer(const KernelState& state, unsigned dimension)
+      : state_(state), cycles_(state.target.costs().cycles),
+        lanes_(state.target.wordsPerRegister()),
+        extent_(state.extent()[dimension] != 0 ? state.extent()[dimension] : lanes_),
+        shapes_(shapesAlong(*state.function, dimension, lanes_)), loops_(shapes_.order().loops()),
+        vectorized_(vectorizedLoops(state, loops_)), refills_(hasStragglers(state, dimension)) {
+    const Optimizer::Analyses analyses = state.optimizer.analyze(*state.function);
+    for (const Loop* loop : analyses.loops.getLoopsInPreorder())
+      if (const unsigned trips = analyses.evolution.getSmallConstantMaxTripCount(loop);
+          trips != 0 &&
+          (trips < tripsPerLoop || analyses.evolution.getSmallConstantTripCount(loop)))
+        trips_[loop->getHeader()] = std::min<double>(trips, tripsPerLoop * tripsPerLoop);
+    state.optimizer.forget();
+    for (const BasicBlock* block : shapes_.order().blocks())
+      ownBlocks_[loops_.getLoopFor(block)].push_back(block);
+  }
+
+  Prices run() {
+    prices_.kernel = priceOfBody(nullptr, loops_.getTopLevelLoops());
+    return std::move(prices_);
+  }
+
+private:
+  double registersOf(Type* type) const {
+    const uint64_t bits =
+        type->isSized() ? state_.function->getDataLayout().getTypeSizeInBits(type).getFixedValue()
+                        : 0;
+    return 1.0 * std::max<uint64_t>(bits, 32 * elementCount(type)) / state_.target.vectorBits();
+  }
+
+  /// A call counts as the instructions of all that it reaches.
+  double instructionsIn(const Instruction& instruction) {
+    const Function* callee = definedCallee(instruction);
+    if (!callee || callee->hasFnAttribute(Attribute::Cold))
+      return 1;
+    if (const auto known = callCosts_.find(callee); known != callCosts_.end())
+      return known->second;
+    double total = 0;
+    for (const Instruction& inner : instructions(*callee))
+      total += isFree(inner) ? 0 : instructionsIn(inner);
+    return callCosts_[callee] = total;
+  }
+
+  double within(const Instruction& instruction) {
+    Type* type = typeMovedBy(instruction);
+    const double registers = std::ceil(registersOf(type));
+    if (isa<LoadInst, StoreInst>(instruction))
+      return cycles_.access * registers;
+    if (divides(instruction))
+      return cycles_.division * (instruction.isIntDivRem() ? elementCount(type) : registers);
+    if (type->isFPOrFPVectorTy() || type->isVectorTy())
+      return cycles_.vector * instructionsIn(instruction) *
+             (definedCallee(instruction) ? 1 : registers);
+    return cycles_.scalar * instructionsIn(instruction);
+  }
+
+  double acrossAccess(const Instruction& access, AccessKind kind, const Loop* loop,
+                      bool isMasked) const {
+    if (kind == AccessKind::Serial)
+      return cycles_.gathered;
+    const double whole = cycles_.access * registersOf(typeMovedBy(access));
+    // Private arrays are not laid out yet, and so may look strided.
+    if (!isSparse(shapes_, access))
+      return kind == AccessKind::Uniform ? cycles_.access / lanes_ : whole;
+    const double elements = elementCount(typeMovedBy(access));
+    const double masking = isMasked && isa<StoreInst>(access) ? 2 : 1;
+    switch (kind) {
+    case AccessKind::Strided:
+    case AccessKind::UnknownStride: {
+      const bool merges = !isMasked && (!loop || elements > 1 || takesNextElement(access, *loop));
+      return cycles_.strided * elements * masking * (merges ? mergedShare : 1);
+    }
+    case AccessKind::Scattered:
+      return (cycles_.gathered + (elements - 1) * cycles_.strided * mergedShare) * masking;
+    default:
+      return 4 * whole;
+    }
+  }
+
+  double across(const Instruction& instruction, const Loop* loop, bool isMasked) {
+    if (const auto access = Access::of(instruction, shapes_, state_.target))
+      return acrossAccess(instruction, access->kind, loop, isMasked);
+    const Function* callee = definedCallee(instruction);
+    if (isa<MemIntrinsic>(instruction) || (callee && !callee->doesNotAccessMemory()))
+      return within(instruction) + cycles_.gathered * 2;
+    if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction))
+      return 0;
+    if (!isVector(shapes_, &instruction))
+      return within(instruction) / lanes_;
+    const double registers =
+        registersOf(callee ? instruction.getType()->getScalarType() : typeMovedBy(instruction));
+    return registers *
+           (divides(instruction) ? cycles_.division : cycles_.vector * instructionsIn(instruction));
+  }
+
+  /// One iteration of `loop`, or the whole kernel.
+  Price priceOfBody(const Loop* loop, ArrayRef<Loop*> inner) {
+    const Blocks& blocks = ownBlocks_.at(loop);
+    Price price;
+    bool hasBranched = false;
+    DenseMap<const BasicBlock*, double> shares;
+    for (const BasicBlock* block : blocks) {
+      const bool isMasked =
+          hasBranched && shapes_.leaderOf(block) != shapes_.leaderOf(blocks.front());
+      const double share = shares[block] = isMasked ? takenShare : 1;
+      if (branchesOnData(shapes_, *block) && !(loop && loop->isLoopExiting(block))) {
+        hasBranched = true;
+        price.within += share * cycles_.branch;
+      }
+      for (const Instruction& instruction : *block) {
+        // Outside loops, what doesn't vary is done once for many work-items.
+        if (isFree(instruction) || (!loop && !instruction.mayHaveSideEffects() && extent_ > 1 &&
+                                    shapes_.shapeOf(&instruction).isUniform()))
+          continue;
+        price.within += share * within(instruction);
+        price.across += across(instruction, loop, isMasked);
+      }
+    }
+    price.across *= std::max(1.0, 1.0 * lanes_ / extent_);
+    if (loop && vectorized_.contains(loop->getHeader()))
+      price.within /= lanes_ / 2.0;
+    else if (inner.empty())
+      waitForChains(loop, blocks, price);
+    price.mixed = price.across;
+    for (const Loop* each : inner) {
+      const Price part = priceOfLoop(*each);
+      price.within += shares.lookup_or(each->getLoopPreheader(), 1) * part.within;
+      price.across += part.across;
+      price.mixed += part.mixed;
+    }
+    return price;
+  }
+
+  void waitForChains(const Loop* loop, const Blocks& blocks, Price& price) const {
+    double chain = loop ? recurrenceCycles(blocks, state_.target.costs().latency,
+                                           [](const PHINode&) { return true; })
+                        : 0;
+    if (chasesPointers(blocks, shapes_, loop != nullptr))
+      chain = price.within + cycles_.chase * (loop ? 1 : longChain);
+    price.within = std::max(price.within, chain);
+    price.across = std::max(price.across, chain / std::min(extent_, chainedRegisters * lanes_));
+  }
+
+  Price priceOfLoop(const Loop& loop) {
+    const size_t serialBefore = prices_.serialLoops.size();
+    Price price = priceOfBody(&loop, loop.getSubLoops());
+    const bool waits = any_of(ownBlocks_.at(&loop), [](const BasicBlock* block) {
+      return any_of(*block, [](const Instruction& call) {
+        return calledPrimitive(&call) == Primitive::Yield;
+      });
+    });
+    const bool isEnteredByAll = shapes_.leaderOf(loop.getLoopPreheader())->isEntryBlock();
+    // Lanes that all want one lock take turns, and each turn runs the whole vector.
+    const double share = waits ? (isEnteredByAll ? 1.0 / (lanes_ * lanes_) : 1.0 / lanes_)
+                         : !shapes_.isDivergent(&loop) || refills_ ? 1
+                         : searches(loop)                          ? searchingShare
+                                                                   : activeShare;
+    const double trips =
+        waits && !isEnteredByAll ? 1 : trips_.lookup_or(loop.getHeader(), tripsPerLoop);
+    price = {price.within * trips, price.across * trips / share, price.mixed * trips / share};
+    if (const double serial = price.within + serialCallCycles;
+        1.25 * serial < price.mixed && isSelfContained(loop.getBlocks())) {
+      prices_.serialLoops.truncate(serialBefore);
+      prices_.serialLoops.push_back(loop.getHeader());
+      price.mixed = serial;
+    }
+    return price;
+  }
+
+  const KernelState& state_;
+  const Costs::Cycles& cycles_;
+  unsigned lanes_;
+  unsigned extent_;
+  ShapeAnalysis shapes_;
+  const LoopInfo& loops_;
+  SmallPtrSet<const BasicBlock*, 8> vectorized_;
+  bool refills_;
+  DenseMap<const BasicBlock*, double> trips_;
+  /// The blocks of each loop that are in no inner one.
+  DenseMap<const Loop*, Blocks> ownBlocks_;
+  DenseMap<const Function*, double> callCosts_;
+  Prices prices_;
+};
+
+} // namespace
+
+Prices estimatePrices(const KernelState& state, unsigned laneDimension) {
+  return Pricer(state, laneDimension).run();
+}
+
+} // namespace lanewise::compiler
