@@ -1,4 +1,4 @@
-"""Times every kernel in bench/kernels on Lanewise and its peers, and checks that they agree."""
+"""Times every kernel in a folder on Lanewise and its peers, and checks that they agree."""
 
 import argparse
 import math
@@ -28,13 +28,13 @@ class Result:
         return min(self.speedup(peer) for peer in PEERS)
 
 
-def measure(source: Path, rounds: int, duration: float) -> Result:
+def measure(source: Path, rounds: int, duration: float, warm_up: float) -> Result:
     """Takes the drivers in turn, so that a slow spell of the machine hits them alike."""
     result = Result(source.stem)
     with tempfile.TemporaryDirectory() as folder:
         for driver in [*PEERS, LANEWISE] * rounds:
             seconds, result.buffer_bytes = driver.run(
-                "time_kernel", source, Path(folder) / "answer", duration
+                "time_kernel", source, Path(folder) / "answer", duration, warm_up
             )
             result.seconds[driver] = min(seconds, result.seconds.get(driver, math.inf))
     return result
@@ -64,16 +64,17 @@ def summarize(results: list[Result], bandwidth: float) -> list[str]:
     ]
 
 
-def main() -> int:
+def main(default_folder: Path) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kernels", nargs="*", help="names of kernels (default: all)")
-    parser.add_argument(
-        "--folder", type=Path, default=ROOT / "bench/kernels", help="where the kernels are"
-    )
+    parser.add_argument("--folder", type=Path, default=default_folder, help="where the kernels are")
     parser.add_argument(
         "--rounds", type=int, default=3, help="runs of each driver; the best counts"
     )
     parser.add_argument("--seconds", type=float, default=0.3, help="the least time of one run")
+    parser.add_argument(
+        "--warm-up", type=float, default=1.5, help="seconds of untimed launches before each run"
+    )
     parser.add_argument(
         "--output", type=Path, default=BUILD / "bench", help="folder for the results"
     )
@@ -88,7 +89,7 @@ def main() -> int:
     results = []
     for source in sources:
         try:
-            results.append(measure(source, options.rounds, options.seconds))
+            results.append(measure(source, options.rounds, options.seconds, options.warm_up))
         except RunError as error:
             print(f"{source.stem}: {error}", file=sys.stderr)
             continue
@@ -107,4 +108,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(ROOT / "bench/kernels"))

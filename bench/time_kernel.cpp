@@ -1,9 +1,10 @@
-// Times the kernel `run` of one file in bench/kernels on the first OpenCL platform.
+// Times the kernel `run` of one file, such as those in bench/kernels, on the first OpenCL platform.
 //
-// Usage: time_kernel FILE ANSWER SECONDS. The first run's output is saved in ANSWER or, if that
-// exists, compared with it. Prints the median seconds of a launch and clFinish, and the bytes of
-// the kernel's buffers. Lines that start with "//:" describe the launch; docs/performance.md lists
-// them.
+// Usage: time_kernel FILE ANSWER SECONDS [WARM_UP]. The first run's output is saved in ANSWER or,
+// if that exists, compared with it. Launches then go untimed for WARM_UP seconds, 1.5 by default,
+// in which a driver may improve its code. Prints the median seconds of a launch and clFinish, and
+// the bytes of the kernel's buffers. Lines that start with "//:" describe the launch;
+// docs/performance.md lists them.
 #include "support/opencl.h"
 #include "timing.h"
 
@@ -214,8 +215,9 @@ private:
 } // namespace
 
 int main(int count, char** arguments) try {
-  if (count != 4)
-    throw std::runtime_error("usage: time_kernel FILE ANSWER SECONDS");
+  if (count != 4 && count != 5)
+    throw std::runtime_error("usage: time_kernel FILE ANSWER SECONDS [WARM_UP]");
+  const double warmUp = count == 5 ? std::stod(arguments[4]) : 1.5;
   const Bytes source = readFile(arguments[1]);
   const Benchmark benchmark({source.begin(), source.end()});
   benchmark.run();
@@ -224,6 +226,8 @@ int main(int count, char** arguments) try {
     benchmark.compare(output, readFile(arguments[2]));
   else
     std::ofstream(arguments[2], std::ios::binary).write(output.data(), std::ssize(output));
+  for (double spent = 0; spent < warmUp;)
+    spent += lanewise::bench::secondsOf([&] { benchmark.run(); });
   std::cout << lanewise::bench::medianSeconds(std::stod(arguments[3]), [&] { benchmark.run(); })
             << ' ' << benchmark.bufferBytes() << '\n';
 } catch (const std::exception& error) {
