@@ -76,6 +76,7 @@ constexpr uint64_t mebibyte = 1 << 20;
 constexpr SettingDescription table[] = {
     {"LANEWISE_LOG", "0", "0 or 1", parseNumber<&Settings::log, 0, 1>},
     {"LANEWISE_THREADS", "0", "a number up to 4096", parseNumber<&Settings::threads, 0, 4096>},
+    {"LANEWISE_PIN", "0", "0 or 1", parseNumber<&Settings::pin, 0, 1>},
     {"LANEWISE_TRACE", "", "a file name", parseText<&Settings::trace>},
     {"LANEWISE_CHECK", "", "bounds, compiler or both", parseCheck},
     {"LANEWISE_FORM", "",

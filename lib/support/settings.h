@@ -17,6 +17,8 @@ struct Settings {
   bool log = false;
   /// The size of the thread pool, or 0 for as many as the process may use.
   unsigned threads = 0;
+  /// Keep each of the pool's threads on one CPU.
+  bool pin = false;
   /// The file to write a timeline to, or empty.
   std::string trace;
   /// The CPU to generate code for, or empty for this machine's.

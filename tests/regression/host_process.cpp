@@ -14,6 +14,8 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <latch>
+#include <set>
 #include <sstream>
 
 namespace lanewise::test {
@@ -292,10 +294,20 @@ TEST(Host, MayHaveItsOwnLlvm) {
   });
 }
 
-void pinToOneCpu() {
+std::vector<int> allowedCpus() {
+  cpu_set_t mask;
+  sched_getaffinity(0, sizeof mask, &mask);
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu)
+    if (CPU_ISSET(cpu, &mask))
+      cpus.push_back(cpu);
+  return cpus;
+}
+
+void pinTo(int cpu) {
   cpu_set_t one;
   CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
+  CPU_SET(cpu, &one);
   sched_setaffinity(0, sizeof one, &one);
 }
 
@@ -311,7 +323,7 @@ TEST(SharedMachine, ThePoolFollowsEachProcessMask) {
       if (child == 0) {
         if (!wholeProcess)
           std::thread(pause).detach();
-        pinToOneCpu();
+        pinTo(sched_getcpu());
         _exit(computeUnits() == (wholeProcess ? 1 : units) ? 0 : 1);
       }
       EXPECT_EQ(statusAtExit(child), 0) << wholeProcess;
@@ -321,7 +333,7 @@ TEST(SharedMachine, ThePoolFollowsEachProcessMask) {
 
 TEST(SharedMachine, OneAllowedCpuIsEnough) {
   inNewProcess([] {
-    pinToOneCpu();
+    pinTo(sched_getcpu());
     unsetenv("LANEWISE_THREADS");
     EXPECT_EQ(computeUnits(), 1U);
     const Session session;
@@ -331,6 +343,56 @@ TEST(SharedMachine, OneAllowedCpuIsEnough) {
     for (const fs::path& thread : driverThreads())
       EXPECT_EQ(fieldOf(thread, "Cpus_allowed_list"), unsigned(sched_getcpu()));
   });
+}
+
+/// The affinity masks of all the pool's threads, each of which runs one native kernel.
+std::multiset<std::vector<int>> masksOfThePool(const Session& session) {
+  std::multiset<std::vector<int>> masks;
+  std::mutex mutex;
+  std::latch together(computeUnits());
+  const std::function<void()> look = [&] {
+    together.arrive_and_wait();
+    const std::lock_guard lock(mutex);
+    masks.insert(allowedCpus());
+  };
+  const Queue queue = newQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, session.context.get());
+  for (cl_uint thread = 0; thread < computeUnits(); ++thread)
+    enqueueCall(queue.get(), look);
+  check(clFinish(queue.get()));
+  return masks;
+}
+
+TEST(SharedMachine, ThePoolIsPinnedOnRequestAndTheApplicationNever) {
+  for (const bool pin : {false, true})
+    inNewProcess([pin] {
+      setenv("LANEWISE_PIN", pin ? "1" : "0", 1);
+      unsetenv("LANEWISE_THREADS");
+      const std::vector<int> all = allowedCpus();
+      const Session session;
+      for (int launch = 0; launch < 200; ++launch)
+        ASSERT_EQ(session.apply(6), 3);
+      const auto masks = masksOfThePool(session);
+      for (const std::vector<int>& mask : masks) {
+        EXPECT_EQ(mask.size(), pin ? 1 : all.size());
+        EXPECT_EQ(masks.count(mask), pin ? 1 : computeUnits());
+      }
+      EXPECT_EQ(allowedCpus(), all);
+    });
+}
+
+TEST(SharedMachine, WorkEndsWhereverTheApplicationIs) {
+  for (const char* pin : {"0", "1"})
+    inNewProcess([pin] {
+      setenv("LANEWISE_PIN", pin, 1);
+      const Session session;
+      for (const int cpu : allowedCpus()) {
+        pinTo(cpu);
+        EXPECT_EQ(session.apply(6), 3);
+        const Event event = enqueue(clEnqueueTask, {}, session.queue.get(), session.kernel.get());
+        EXPECT_TRUE(eventually([&] { return statusOf(event) == CL_COMPLETE; }));
+        EXPECT_EQ(allowedCpus(), std::vector{cpu});
+      }
+    });
 }
 
 TEST(SharedMachine, RunningOutOfMemoryIsAnErrorCode) {

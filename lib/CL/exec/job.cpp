@@ -21,21 +21,18 @@ struct Range {
 
 Job::Job(const Loop& loop, std::span<Seat> seats)
     : loop_(loop), seats_(seats), unit_((loop.iterations >> 31) + 1) {
-  const uint64_t units = (loop.iterations - 1) / unit_ + 1;
-  largestChunk_ = std::max<uint64_t>(units / (seats.size() * chunksPerShare), 2);
-  for (size_t i = 0; i < seats.size(); ++i) {
-    const Range share{uint32_t(units * i / seats.size()), uint32_t(units * (i + 1) / seats.size())};
+  // Divisions are much of the cost of a small launch.
+  const uint32_t units = unit_ == 1 ? loop.iterations : (loop.iterations - 1) / unit_ + 1;
+  const uint32_t count = seats.size();
+  const uint32_t each = units / count;
+  const uint32_t over = units % count;
+  largestChunk_ = std::max(each / chunksPerShare, 2U);
+  Range share{0, 0};
+  for (uint32_t i = 0; i < count; ++i) {
+    share = {share.end, share.end + each + (i < over)};
     seats[i].range.store(share.pack(), std::memory_order_relaxed);
     seats[i].taken = false;
   }
-}
-
-Job::Seat& Job::takeSeat(unsigned preferred) {
-  size_t index = preferred % seats_.size();
-  while (seats_[index].taken)
-    index = (index + 1) % seats_.size();
-  seats_[index].taken = true;
-  return seats_[index];
 }
 
 bool Job::hasWork() const {
@@ -81,6 +78,27 @@ bool Job::steal(Seat& own) {
       return true;
     }
   }
+}
+
+Seating::Seating(const CpuList& cpus) : habits_(cpus.empty() ? 1 : cpus.back() + 2) {
+  for (size_t rank = 0; rank < cpus.size(); ++rank)
+    habits_[cpus[rank]].fill(rank);
+}
+
+Job::Seat& Seating::take(Job& job, unsigned cpu) {
+  const std::span<Job::Seat> seats = job.seats_;
+  Habits& habits = habits_[std::min<size_t>(cpu, habits_.size() - 1)];
+  uint16_t& habit = habits[seats.size() % habits.size()];
+  const size_t usual = habit < seats.size() ? habit : habit % seats.size();
+  size_t index = usual;
+  while (seats[index].taken)
+    index = (index + 1) % seats.size();
+  // Two CPUs that want one seat part for good. A second thread on one CPU changes nothing.
+  if (index != usual && seats[usual].cpu != cpu)
+    habit = index;
+  seats[index].taken = true;
+  seats[index].cpu = cpu;
+  return seats[index];
 }
 
 } // namespace lanewise::exec

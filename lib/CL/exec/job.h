@@ -35,20 +35,20 @@ public:
     std::atomic<uint64_t> range;
     /// Guarded by whoever hands out the seats.
     bool taken;
+    /// The CPU that it was taken for.
+    unsigned cpu;
   };
 
   /// Deals the iterations out to `seats`, which must outlive the job.
   Job(const Loop& loop, std::span<Seat> seats);
 
   const Loop& loop() const { return loop_; }
-  /// Takes the preferred seat if it is free, so that a thread meets the same data in each launch,
-  /// and else any free one. There must be one.
-  Seat& takeSeat(unsigned preferred);
   bool hasWork() const;
   /// Runs iterations until none is left to start.
   void work(Seat& own, void* scratch);
 
 private:
+  friend class Seating;
   bool steal(Seat& own);
 
   const Loop& loop_;
@@ -56,6 +56,22 @@ private:
   /// Iterations in a unit: 1, unless their number needs more than 32 bits.
   uint64_t unit_;
   uint32_t largestChunk_;
+};
+
+/// Hands out seats so that a share of equal loops stays with the caches and the memory node of one
+/// CPU, whichever thread starts them and in whatever order the others come. Not thread-safe.
+class Seating {
+public:
+  explicit Seating(const CpuList& cpus);
+
+  /// Takes the seat that `cpu` had last time if it is free, and else another. There must be one.
+  Job::Seat& take(Job& job, unsigned cpu);
+
+private:
+  /// A CPU's last seat, by the number of seats. Numbers that are 16 apart share an entry.
+  using Habits = std::array<uint16_t, 16>;
+  /// By CPU. The last is for those that the process didn't have at first.
+  std::vector<Habits> habits_;
 };
 
 } // namespace lanewise::exec

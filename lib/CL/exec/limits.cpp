@@ -4,20 +4,15 @@
 #include "CL/exec/system_files.h"
 #include "support/settings.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 namespace lanewise::exec {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Room for the 8192 CPUs that Linux supports.
-using CpuMask = std::array<cpu_set_t, 8192 / CPU_SETSIZE>;
 
 // "No limit" is written as "max" or -1, and neither gets past these two.
 void applyQuota(CgroupLimits& limits, std::istream&& quotaText, std::istream* periodText) {
@@ -35,22 +30,12 @@ void applyMemory(CgroupLimits& limits, std::istream&& text) {
 
 CpuList affinity() {
   // The union over all threads, since the host may have pinned each of its own to one CPU.
-  CpuMask mask{};
-  sched_getaffinity(0, sizeof mask, mask.data());
+  CpuMask mask = CpuMask::of(0);
   std::error_code error;
   for (fs::directory_iterator task("/proc/self/task", error), end; task != end;
-       task.increment(error)) {
-    CpuMask own{};
-    sched_getaffinity(std::strtol(task->path().filename().c_str(), nullptr, 10), sizeof own,
-                      own.data());
-    CPU_OR_S(sizeof mask, mask.data(), mask.data(), own.data());
-  }
-  CpuList cpus;
-  const size_t count = CPU_COUNT_S(sizeof mask, mask.data());
-  for (unsigned cpu = 0; cpus.size() < count; ++cpu)
-    if (CPU_ISSET_S(cpu, sizeof mask, mask.data()))
-      cpus.push_back(cpu);
-  return cpus;
+       task.increment(error))
+    mask.add(CpuMask::of(std::strtol(task->path().filename().c_str(), nullptr, 10)));
+  return mask.list();
 }
 
 Limits readLimits() {
@@ -65,6 +50,35 @@ Limits readLimits() {
 }
 
 } // namespace
+
+CpuMask CpuMask::of(pid_t thread) {
+  CpuMask mask;
+  sched_getaffinity(thread, sizeof mask.sets_, mask.sets_.data());
+  return mask;
+}
+
+void CpuMask::applyTo(pid_t thread) const {
+  sched_setaffinity(thread, sizeof sets_, sets_.data());
+}
+
+void CpuMask::add(const CpuMask& other) {
+  CPU_OR_S(sizeof sets_, sets_.data(), sets_.data(), other.sets_.data());
+}
+
+CpuMask CpuMask::without(const CpuMask& other) const {
+  CpuMask rest;
+  CPU_XOR_S(sizeof sets_, rest.sets_.data(), sets_.data(), other.sets_.data());
+  CPU_AND_S(sizeof sets_, rest.sets_.data(), rest.sets_.data(), sets_.data());
+  return rest;
+}
+
+CpuList CpuMask::list() const {
+  CpuList cpus;
+  for (unsigned cpu = 0, total = count(); cpus.size() < total; ++cpu)
+    if (CPU_ISSET_S(cpu, sizeof sets_, sets_.data()))
+      cpus.push_back(cpu);
+  return cpus;
+}
 
 CgroupLimits readCgroupLimits(const fs::path& root) {
   CgroupLimits limits;
@@ -102,13 +116,6 @@ const Limits& limits() {
     Limits limits = readLimits();
   };
   return perProcess<Current>().limits;
-}
-
-void bindThread(const CpuList& cpus) {
-  CpuMask mask{};
-  for (const unsigned cpu : cpus)
-    CPU_SET_S(cpu, sizeof mask, mask.data());
-  sched_setaffinity(0, sizeof mask, mask.data());
 }
 
 } // namespace lanewise::exec

@@ -1,5 +1,7 @@
 #include "CL/exec/pool.h"
 
+#include "support/settings.h"
+
 #include <sched.h>
 
 #include <algorithm>
@@ -21,6 +23,15 @@ constexpr int guestReach = 8;
 /// A thread that joins a job wakes up to this many more.
 constexpr unsigned fanOut = 3;
 constexpr uint64_t anyTicket = ~uint64_t{0};
+/// Bounds the cost of moves where the scheduler keeps undoing them.
+constexpr Nanoseconds moveInterval = 500us;
+/// Steering costs the waker three system calls, so it ends this many wakes after a shared CPU.
+constexpr unsigned wakesToSteer = 32;
+/// A thread that submits tasks looks where it is only once in so many, to keep small launches
+/// cheap.
+constexpr uint64_t ticketsPerLook = 32;
+
+thread_local Worker* currentWorker = nullptr;
 
 template <typename Function>
 void isolated(Workspace& workspace, Function function) {
@@ -54,14 +65,8 @@ void Runner::work(Job& job, Job::Seat& seat) {
 
 void Runner::adopt(const Origin& origin) {
   origin_ = origin;
-  const CpuList& cpus = origin.placement->cpus;
-  if (cpus == binding_)
-    return;
-  try {
-    binding_ = cpus;
-    bindThread(cpus.empty() ? limits().cpus : cpus);
-  } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the work runs on any CPU.
-  }
+  if (worker_)
+    worker_->affinity.bind(origin.placement->cpus);
 }
 
 // Offering and taking work
@@ -96,19 +101,30 @@ void Pool::submit(Task& task) noexcept {
   task.nextReady_ = nullptr;
   (lastReady_ ? lastReady_->nextReady_ : firstReady_) = &task;
   lastReady_ = &task;
+  if (task.ticket_ % ticketsPerLook == 0)
+    spread(lock);
   recruit(lock);
 }
 
 void Pool::share(Runner& runner, Job& job, unsigned seats) {
   Offer offer{job, runner.origin_, seats - 1};
-  Job::Seat& own = job.takeSeat(runner.seat_);
   Lock lock(mutex_);
+  const unsigned cpu = sched_getcpu();
+  const bool settled = !runner.worker_ && cpu == applicationCpu_ && !occupancy_.tenantOf(cpu);
+  const bool crowded = !settled && locate(cpu);
+  Job::Seat& own = seating_.take(job, cpu);
   offer.ticket = issueTicket();
   Offer** end = &offers_;
   while (*end)
     end = &(*end)->next;
   *end = &offer;
   recruit(lock);
+  // The others can work while this thread waits for its new CPU.
+  if (crowded) {
+    lock.lock();
+    spread(lock);
+    lock.unlock();
+  }
 
   runner.work(job, own);
 
@@ -169,7 +185,12 @@ void Pool::runTasks(Runner& runner, Task* task, const Interest* interest) {
       return;
     }
     runner.adopt(task->origin);
-    task = task->run(runner);
+    {
+      // A native kernel, which has no stream, could see a narrowed affinity or pass it on.
+      const Lock frozen =
+          runner.worker_ && !task->origin.stream ? runner.worker_->affinity.freeze() : Lock();
+      task = task->run(runner);
+    }
     // A worker lets other streams have their turn.
     if (task && !interest && hasOffers()) {
       submit(*task);
@@ -179,7 +200,7 @@ void Pool::runTasks(Runner& runner, Task* task, const Interest* interest) {
 }
 
 void Pool::help(Lock& lock, Runner& runner, Offer& offer) {
-  Job::Seat& seat = offer.job.takeSeat(runner.seat_);
+  Job::Seat& seat = seating_.take(offer.job, sched_getcpu());
   ++offer.helpers;
   if (--offer.freeSeats == 0)
     unlist(offer);
@@ -203,7 +224,7 @@ Runner* Pool::borrowRunner() noexcept {
   if (freeRunners_.empty()) {
     try {
       freeRunners_.reserve(guestRunners_.size() + 1);
-      return &guestRunners_.emplace_back(*this, 0);
+      return &guestRunners_.emplace_back(*this);
     } catch (const std::bad_alloc&) {
       return nullptr;
     }
@@ -236,6 +257,7 @@ void Pool::wait(Flag& done, const Interest& interest, Task* first) noexcept {
       examined = 0;
       end = now() + patience;
     }
+    spread(lock);
     lock.unlock();
     uint64_t ripe = 0;
     while (ripe <= examined && !done.isSet() && now() < end)
@@ -256,6 +278,69 @@ void Pool::wait(Flag& done, const Interest& interest, Task* first) noexcept {
   done.sleep();
   lock.lock();
   --sleepingGuests_;
+  spread(lock);
+}
+
+// Keeping threads apart
+
+unsigned Pool::reservedCpu() const {
+  // With every worker awake, the last stands in for the application.
+  return awakeLimit() < threads_ && awake_ < threads_ ? applicationCpu_ : Occupancy::nowhere;
+}
+
+Worker* Pool::locate(unsigned cpu) {
+  if (!spreads_)
+    return nullptr;
+  if (Worker* const self = currentWorker)
+    return occupancy_.claim(*self, cpu) && cpu != reservedCpu() ? nullptr : self;
+  applicationCpu_ = cpu;
+  return awake_ < threads_ ? static_cast<Worker*>(occupancy_.tenantOf(cpu)) : nullptr;
+}
+
+void Pool::spread(Lock& lock) {
+  if (Worker* const crowded = locate(sched_getcpu()))
+    move(lock, *crowded);
+}
+
+void Pool::measureLoad(Lock& lock) {
+  if (!load_.wantsCount(now()))
+    return;
+  const unsigned ours = awake_ + (sleepingGuests_ == 0 ? std::max(awakeGuests_, 1U) : awakeGuests_);
+  lock.unlock();
+  const unsigned runnable = runnableThreads();
+  lock.lock();
+  load_.note(runnable, ours);
+}
+
+void Pool::move(Lock& lock, Worker& worker) {
+  const Nanoseconds time = now();
+  if (time < worker.nextMove)
+    return;
+  worker.nextMove = time + moveInterval;
+  worker.steeredWakes = wakesToSteer;
+  measureLoad(lock);
+  if (load_.isFull())
+    return;
+  const CpuMask taken = occupancy_.taken(reservedCpu());
+  occupancy_.release(worker);
+  lock.unlock();
+  worker.affinity.steer(taken);
+  lock.lock();
+  if (&worker == currentWorker)
+    occupancy_.claim(worker, sched_getcpu());
+}
+
+bool Pool::mustGiveWay(const Worker& worker) const {
+  return spreads_ && worker.affinity.home() == reservedCpu();
+}
+
+std::optional<unsigned> Pool::homeOfNextWorker() const {
+  const CpuList& cpus = limits().cpus;
+  if (!support::settings().pin || cpus.empty())
+    return std::nullopt;
+  // Counting from the application's CPU keeps processes with few threads each from piling up.
+  const size_t next = std::ranges::upper_bound(cpus, firstCpu_) - cpus.begin();
+  return cpus[(next + workers_.size()) % cpus.size()];
 }
 
 // Workers
@@ -267,8 +352,7 @@ void Pool::start() {
 }
 
 void Pool::addWorker() {
-  // Seat 0 is the guests', so it goes to the last worker, which stands in for them.
-  Worker& worker = workers_.emplace_back(*this, workers_.size() + 1);
+  Worker& worker = workers_.emplace_back(*this, homeOfNextWorker());
   worker.nap = shortestNap;
   try {
     startThread("lanewise", [this, &worker] { serve(worker); });
@@ -282,15 +366,22 @@ unsigned Pool::awakeLimit() const {
   return sleepingGuests_ != 0 && awakeGuests_ == 0 ? threads_ : threads_ - 1;
 }
 
-Pool::Worker* Pool::restingWorker() noexcept {
-  if (const auto found = std::ranges::find(workers_, true, &Worker::resting);
-      found != workers_.end())
-    return &*found;
+Worker* Pool::restingWorker() noexcept {
+  // The last worker to be roused is the one that stands in for the application.
+  const bool last = awake_ + 1 >= threads_;
+  Worker* inTheWay = nullptr;
+  for (Worker& worker : workers_) {
+    if (!worker.resting)
+      continue;
+    if (last || !mustGiveWay(worker))
+      return &worker;
+    inTheWay = &worker;
+  }
   try {
     addWorker();
     return &workers_.back();
   } catch (const std::exception&) {
-    return nullptr;
+    return inTheWay;
   }
 }
 
@@ -303,29 +394,51 @@ void Pool::rouse(Worker& worker) {
 }
 
 void Pool::recruit(Lock& lock, unsigned wanted) noexcept {
+  if (!hasOffers() || searching_ >= wanted) {
+    lock.unlock();
+    return;
+  }
+  callWorkers(lock, wanted);
+}
+
+[[gnu::noinline]] void Pool::callWorkers(Lock& lock, unsigned wanted) noexcept {
   std::array<Worker*, fanOut> called{};
   size_t count = 0;
-  if (hasOffers()) {
-    while (searching_ < wanted && awake_ < awakeLimit()) {
-      Worker* const worker = restingWorker();
-      if (!worker)
-        break;
-      rouse(*worker);
-      called[count++] = worker;
-    }
-    if (searching_ == 0 && !watcher_ && awake_ < threads_) {
-      watcher_ = restingWorker();
-      if (watcher_)
-        called[count++] = watcher_;
-    }
+  while (searching_ < wanted && awake_ < awakeLimit()) {
+    if (!currentWorker)
+      applicationCpu_ = sched_getcpu();
+    Worker* const worker = restingWorker();
+    if (!worker)
+      break;
+    rouse(*worker);
+    called[count++] = worker;
   }
+  if (searching_ == 0 && !watcher_ && awake_ < threads_) {
+    watcher_ = restingWorker();
+    if (watcher_)
+      called[count++] = watcher_;
+  }
+  count == 0 ? lock.unlock() : wake(lock, std::span(called).first(count));
+}
+
+[[gnu::noinline]] void Pool::wake(Lock& lock, std::span<Worker* const> workers) {
+  bool steers = false;
+  for (Worker* worker : workers)
+    if (!worker->resting && worker->steeredWakes != 0) {
+      --worker->steeredWakes;
+      steers = true;
+    }
+  std::optional<CpuMask> taken;
+  if (steers && !load_.isFull())
+    taken = occupancy_.taken(reservedCpu());
   lock.unlock();
-  for (Worker* worker : std::span(called).first(count))
-    worker->alarm.set();
+  for (Worker* worker : workers)
+    taken ? worker->affinity.steer(*taken, &worker->alarm) : worker->alarm.set();
 }
 
 void Pool::serve(Worker& self) {
-  bindThread(limits().cpus);
+  currentWorker = &self;
+  self.affinity.attach();
   Lock lock(mutex_);
   for (;;) {
     rest(lock, self);
@@ -336,8 +449,13 @@ void Pool::serve(Worker& self) {
     self.resting = true;
     --awake_;
     --searching_;
+    occupancy_.release(self);
     if (hasOffers() && !watcher_)
       watcher_ = &self;
+    if (mustGiveWay(self)) {
+      recruit(lock);
+      lock.lock();
+    }
   }
 }
 
@@ -364,6 +482,9 @@ void Pool::rest(Lock& lock, Worker& self) {
 
 void Pool::search(Lock& lock, Worker& self) {
   for (;;) {
+    spread(lock);
+    if (self.steeredWakes != 0 && !hasOffers())
+      measureLoad(lock);
     const bool surplus = awake_ > awakeLimit();
     const uint64_t last = lastTicket_.load(std::memory_order_relaxed);
     uint64_t ripe = 0;
@@ -379,13 +500,13 @@ void Pool::search(Lock& lock, Worker& self) {
       lock.lock();
     }
     if (ripe != 0 && takeWork(lock, self.runner, nullptr, ripe)) {
-      if (awake_ > awakeLimit() && awakeGuests_ != 0)
+      if ((awake_ > awakeLimit() && awakeGuests_ != 0) || mustGiveWay(self))
         return;
       continue;
     }
     // While work keeps coming, one worker stays up, so that nobody pays for waking it.
     const bool busy = lastTicket_.load(std::memory_order_relaxed) != last && searching_ == 1;
-    if (awake_ > awakeLimit() || !(ripe != 0 || busy || hasOffers()))
+    if (awake_ > awakeLimit() || mustGiveWay(self) || !(ripe != 0 || busy || hasOffers()))
       return;
   }
 }

@@ -7,10 +7,19 @@
 //
 // One CPU is left to the application unless it is asleep in a wait. If work then finds no thread,
 // a resting worker keeps watch, and steps in after a short nap.
+//
+// A worker that is found on the CPU of another, or of the application, is moved to a vacant one. A
+// pinned worker can't move, so it rests, and the one whose CPU is vacant takes over. If other
+// programs fill the machine, nobody moves: threads that take turns on one CPU then do better than
+// threads that wait for each other through the time slices of strangers.
 #pragma once
 
+#include "CL/exec/affinity.h"
 #include "CL/exec/job.h"
+#include "CL/exec/load.h"
 #include "CL/exec/workspace.h"
+
+#include <unistd.h>
 
 #include <deque>
 #include <mutex>
@@ -19,6 +28,7 @@ namespace lanewise::exec {
 
 class Pool;
 class Runner;
+struct Worker;
 
 /// Where a piece of work comes from.
 struct Origin {
@@ -60,7 +70,7 @@ private:
 /// What a thread holds while it works for the pool.
 class Runner {
 public:
-  Runner(Pool& pool, unsigned seat) : pool_(pool), seat_(seat) {}
+  explicit Runner(Pool& pool, Worker* worker = nullptr) : pool_(pool), worker_(worker) {}
 
   /// Calls `body(scratch, first, last)` on ranges that cover [0, iterations), on as many of the
   /// current task's threads as come to help, and returns when all have ended. The body runs on a
@@ -81,12 +91,25 @@ private:
   void adopt(const Origin& origin);
 
   Pool& pool_;
-  unsigned seat_;
+  /// Null for a guest.
+  Worker* worker_;
   Origin origin_;
   Workspace workspace_;
   std::vector<Job::Seat> seats_;
-  /// A worker's present binding. Empty for the whole machine.
-  CpuList binding_;
+};
+
+/// One of the pool's own threads.
+struct Worker : Occupancy::Tenant {
+  Worker(Pool& pool, std::optional<unsigned> home) : runner(pool, this), affinity(home) {}
+  Runner runner;
+  Affinity affinity;
+  Flag alarm;
+  bool resting = true;
+  Nanoseconds nap{};
+  /// It is not moved again before this time.
+  Nanoseconds nextMove{};
+  /// How many more times it is steered as it wakes.
+  unsigned steeredWakes = 0;
 };
 
 class Pool {
@@ -105,14 +128,6 @@ public:
 private:
   friend class Runner;
   using Lock = std::unique_lock<Mutex>;
-
-  struct Worker {
-    Worker(Pool& pool, unsigned seat) : runner(pool, seat) {}
-    Runner runner;
-    Flag alarm;
-    bool resting = true;
-    Nanoseconds nap{};
-  };
 
   /// A job, as others see it while it has free seats.
   struct Offer {
@@ -145,13 +160,32 @@ private:
   void rouse(Worker& worker);
   /// Finds up to `wanted` searching workers if anything is on offer, and releases the lock.
   void recruit(Lock& lock, unsigned wanted = 1) noexcept;
+  // These release the lock too.
+  void callWorkers(Lock& lock, unsigned wanted) noexcept;
+  void wake(Lock& lock, std::span<Worker* const> workers);
   Worker* restingWorker() noexcept;
   void addWorker();
   unsigned awakeLimit() const;
 
+  /// The CPU that workers should leave to the application now, or nowhere.
+  unsigned reservedCpu() const;
+  /// Notes that the calling thread is on `cpu`. Returns a worker that should leave it, if any.
+  Worker* locate(unsigned cpu);
+  /// Moves a worker off the calling thread's CPU if that is shared. May release the lock meanwhile.
+  void spread(Lock& lock);
+  /// Updates load_ if that is due. May release the lock meanwhile.
+  void measureLoad(Lock& lock);
+  void move(Lock& lock, Worker& worker);
+  /// Whether a pinned worker is in the application's way.
+  bool mustGiveWay(const Worker& worker) const;
+  std::optional<unsigned> homeOfNextWorker() const;
+
   Runner* borrowRunner() noexcept;
 
   const unsigned threads_ = limits().threads;
+  /// Whether there are several threads, and a CPU for each.
+  const bool spreads_ = threads_ > 1 && threads_ <= limits().cpus.size();
+  const unsigned firstCpu_ = sched_getcpu();
 
   alignas(cacheLineBytes) Mutex mutex_;
   Task* firstReady_ = nullptr;
@@ -162,7 +196,12 @@ private:
   unsigned searching_ = 0;
   unsigned awakeGuests_ = 0;
   unsigned sleepingGuests_ = 0;
+  /// Where one of the application's threads last called the pool.
+  unsigned applicationCpu_ = Occupancy::nowhere;
   Worker* watcher_ = nullptr;
+  Occupancy occupancy_{limits().cpus};
+  Load load_{unsigned(sysconf(_SC_NPROCESSORS_ONLN))};
+  Seating seating_{limits().cpus};
   std::deque<Worker> workers_;
   std::deque<Runner> guestRunners_;
   std::vector<Runner*> freeRunners_;

@@ -19,9 +19,13 @@ inline constexpr Nanoseconds spinTime = std::chrono::microseconds(100);
 /// A lock for short sections. It spins before it sleeps, which std::mutex does not.
 class Mutex {
 public:
-  void lock() {
+  // NOLINTNEXTLINE(readability-identifier-naming): std::unique_lock calls it.
+  bool try_lock() {
     uint32_t expected = Free;
-    if (!state_.compare_exchange_strong(expected, Held, std::memory_order_acquire))
+    return state_.compare_exchange_strong(expected, Held, std::memory_order_acquire);
+  }
+  void lock() {
+    if (!try_lock())
       lockContended();
   }
   void unlock() {
