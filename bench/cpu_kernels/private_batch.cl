@@ -2,7 +2,7 @@
 //: range 16 group 1
 //: out double 16
 //: in uint 16
-//: value int 256
+//: value int 384
 #define BATCH 256
 kernel void run(global double* out, global const uint* seeds, int batches) {
   ulong state = seeds[get_global_id(0)];

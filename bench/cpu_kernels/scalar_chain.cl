@@ -2,7 +2,7 @@
 //: range 12
 //: out uint 12
 //: in uint 48
-//: value int 200000
+//: value int 288000
 kernel void run(global uint* out, global const uint* keys, int steps) {
   global const uint* key = keys + get_global_id(0) * 4;
   uint a = key[0], b = key[1], c = key[2], d = key[3];

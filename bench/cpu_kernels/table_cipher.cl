@@ -1,10 +1,10 @@
 // Groups of one encrypt a chain of blocks with a Feistel network, whose tables depend on the key.
 //: range 32 group 1
-//: out uint 131072
-//: in uint 131072
+//: out uint 65536
+//: in uint 65536
 //: in uint 1024
 //: in uint 512
-//: value int 2048
+//: value int 1024
 #define ROUNDS 16
 kernel void run(global uint2* out, global const uint2* in, global const uint* boxes,
                 global const uint* keys, int blocks) {
