@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace lanewise::exec {
 namespace {
@@ -25,6 +26,8 @@ constexpr unsigned fanOut = 3;
 constexpr uint64_t anyTicket = ~uint64_t{0};
 /// Bounds the cost of moves where the scheduler keeps undoing them.
 constexpr Nanoseconds moveInterval = 500us;
+/// Work that comes faster than one piece in this time gains nothing from a second CPU.
+constexpr Nanoseconds tinyWork = 3us;
 /// Steering costs the waker three system calls, so it ends this many wakes after a shared CPU.
 constexpr unsigned wakesToSteer = 32;
 /// A thread that submits tasks looks where it is only once in so many, to keep small launches
@@ -313,10 +316,16 @@ void Pool::measureLoad(Lock& lock) {
 }
 
 void Pool::move(Lock& lock, Worker& worker) {
-  const Nanoseconds time = now();
-  if (time < worker.nextMove)
+  const Nanoseconds elapsed = now() - worker.lastCrowded;
+  if (elapsed < moveInterval)
     return;
-  worker.nextMove = time + moveInterval;
+  worker.lastCrowded += elapsed;
+  const uint64_t ticket = lastTicket_.load(std::memory_order_relaxed);
+  const int64_t offered = ticket - std::exchange(worker.ticketWhenCrowded, ticket);
+  if (offered * tinyWork > elapsed) {
+    worker.steeredWakes = 0;
+    return;
+  }
   worker.steeredWakes = wakesToSteer;
   measureLoad(lock);
   if (load_.isFull())

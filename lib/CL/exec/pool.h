@@ -106,8 +106,9 @@ struct Worker : Occupancy::Tenant {
   Flag alarm;
   bool resting = true;
   Nanoseconds nap{};
-  /// It is not moved again before this time.
-  Nanoseconds nextMove{};
+  /// The time, and the pool's last ticket, when moving it was last considered.
+  Nanoseconds lastCrowded{};
+  uint64_t ticketWhenCrowded = 0;
   /// How many more times it is steered as it wakes.
   unsigned steeredWakes = 0;
 };
