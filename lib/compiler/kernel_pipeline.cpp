@@ -22,7 +22,9 @@ namespace {
 enum class When {
   Always,
   Optimizing,
-  /// Optimising, not in a hurry, and the function is small enough for passes that are not linear in
+  /// Optimising, and not for quick code.
+  Thorough,
+  /// That, and the function is small enough for passes that are not linear in
   /// its size.
   Modest,
   /// Optimising, and the function is a chunk, not one that it calls.
@@ -129,7 +131,8 @@ constexpr Step steps[] = {
     {Stage::Within, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
     {Stage::Within, When::Modest, "split-copies", splitCopies},
     {Stage::Within, When::Modest,
-     "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg," COMBINE ","
+     "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg," COMBINE
+     ",reassociate,"
      "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,"
      "simple-loop-unswitch<nontrivial>),simplifycfg," COMBINE ","
      "loop(indvars,loop-deletion,loop-unroll-full),sroa,mldst-motion,gvn," COMBINE ","
@@ -151,15 +154,17 @@ constexpr Step steps[] = {
     {Stage::Finish, When::Optimizing, "shuffle-truncations", shuffleTruncations},
     {Stage::Finish, When::Optimizing, "adce"},
     {Stage::Finish, When::Modest, "hoist-lane-spills", hoistLaneSpills},
-    {Stage::Finish, When::Optimizing, "shorten-live-ranges", shortenLiveRanges},
+    {Stage::Finish, When::Thorough, "shorten-live-ranges", shortenLiveRanges},
 };
 
 bool applies(When when, const KernelState& state) {
   switch (when) {
   case When::Optimizing:
     return state.optimize;
+  case When::Thorough:
+    return state.optimize && !state.isQuick();
   case When::Modest:
-    return state.optimize && !state.isQuick() &&
+    return applies(When::Thorough, state) &&
            state.function->getInstructionCount() < 2 * hugeFunction;
   case When::Chunk:
     return state.optimize && isChunk(*state.function);

@@ -84,6 +84,8 @@ struct Request {
   std::string directory;
   /// Bulk that the job stands for, so that the cache needn't hash it.
   std::string attachment;
+  /// From now on the worker is to take only CPU time that nobody else wants.
+  bool isIdle = false;
 };
 
 /// The state in which the worker found a file. The path may be relative.
@@ -131,7 +133,7 @@ inline auto fields(KernelCode& code) {
 }
 inline auto fields(Request& request) {
   return std::tie(request.kind, request.job, request.cpu, request.disabled, request.directory,
-                  request.attachment);
+                  request.attachment, request.isIdle);
 }
 inline auto fields(Dependency& dependency) {
   return std::tie(dependency.path, dependency.kind, dependency.state);

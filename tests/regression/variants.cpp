@@ -16,6 +16,9 @@ constexpr const char* source = R"(
   kernel void k(global int* out, global const int* in) {
     size_t i = get_group_id(0) * get_local_size(0) + get_local_id(0);
     out[i] += in[i] + increment + (get_num_groups(0) == 0);
+    // A launch takes long enough to earn its code soon, even if no CPU is idle.
+    for (int turn = 0; turn < 300; ++turn)
+      ((global volatile const int*)in)[i];
   })";
 
 /// A launch that has chosen its code, and doesn't start before finish().
@@ -64,7 +67,7 @@ protected:
   void awaitVariant(size_t group, const std::string& suffix = "") {
     const std::string name = "k." + std::to_string(group) + "x1x1" + suffix;
     EXPECT_TRUE(eventually([&] {
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
       return variantFor(group) == name;
     })) << name;
   }

@@ -57,8 +57,8 @@ protected:
   void start(jit::Standing standing, std::optional<jit::Variant> champion = {}) {
     contest = std::make_shared<jit::Contest>(
         std::move(standing), std::move(champion),
-        jit::Contest::Staff{[&](jit::Contest&, const abi::ForcedForm& form, bool) {
-                              ordered.push_back(form.width);
+        jit::Contest::Staff{[&](jit::Contest&, const abi::ForcedForm& form, bool isEarned) {
+                              (isEarned ? ordered : offered).push_back(form.width);
                             },
                             [&](const jit::Standing& now) { saved = support::encode(now); }});
   }
@@ -66,7 +66,7 @@ protected:
   /// The proposal has width 8, and its rivals cost 1 ms and 50 ms.
   void startWithProposal() {
     start({.waiting = {{}}, .isOrdered = true});
-    contest->deliver(variantOf(8, {{{.width = 16}, 500}, {{.width = 1}, 10}}));
+    contest->deliver({}, variantOf(8, {{{.width = 16}, 500}, {{.width = 1}, 10}}));
   }
 
   void duel(double ratio) {
@@ -76,6 +76,7 @@ protected:
 
   std::shared_ptr<jit::Contest> contest;
   std::vector<uint32_t> ordered;
+  std::vector<uint32_t> offered;
   std::string saved;
 };
 
@@ -86,7 +87,7 @@ TEST_F(Contest, OrdersOnlyWhatRunningTimeHasEarnedAndOneAtATime) {
   contest->spend(millisecond / 2);
   contest->spend(10 * millisecond);
   EXPECT_EQ(ordered, std::vector{1U});
-  contest->deliver(variantOf(1));
+  contest->deliver({.width = 1}, variantOf(1));
   duel(2);
   EXPECT_EQ(contest->champion()->code.form.width, 8U);
   contest->spend(39 * millisecond);
@@ -95,10 +96,24 @@ TEST_F(Contest, OrdersOnlyWhatRunningTimeHasEarnedAndOneAtATime) {
   EXPECT_EQ(ordered, (std::vector{1U, 16U}));
 }
 
+TEST_F(Contest, OffersARivalToAnIdleCpuFirstAndTakesItOnlyOnce) {
+  startWithProposal();
+  contest->spend(millisecond / 50);
+  EXPECT_EQ(offered, std::vector{1U});
+  EXPECT_TRUE(ordered.empty());
+  contest->spend(millisecond);
+  contest->deliver({.width = 1}, variantOf(1));
+  EXPECT_FALSE(contest->awaits({.width = 1}));
+  duel(2);
+  contest->deliver({.width = 1}, variantOf(1));
+  EXPECT_EQ(contest->challenger(), nullptr);
+  EXPECT_TRUE(contest->awaits({.width = 16}));
+}
+
 TEST_F(Contest, CrownsTheWinnerAndTriesNoFormTwice) {
   startWithProposal();
   contest->spend(1000 * millisecond);
-  contest->deliver(variantOf(1, {{{.width = 8}, 10}}));
+  contest->deliver({.width = 1}, variantOf(1, {{{.width = 8}, 10}}));
   duel(0.5);
   EXPECT_EQ(contest->champion()->code.form.width, 1U);
   EXPECT_EQ(contest->reason(), "measured: (width 1) runs at 200% of the speed of (width 8)");
@@ -108,10 +123,10 @@ TEST_F(Contest, CrownsTheWinnerAndTriesNoFormTwice) {
 TEST_F(Contest, GoesOnAfterAFailureOrAFormThatIsNotNew) {
   startWithProposal();
   contest->spend(1000 * millisecond);
-  contest->deliver(std::nullopt);
+  contest->deliver({.width = 1}, std::nullopt);
   contest->spend(0);
   EXPECT_EQ(ordered, (std::vector{1U, 16U}));
-  contest->deliver(variantOf(8));
+  contest->deliver({.width = 16}, variantOf(8));
   EXPECT_EQ(contest->challenger(), nullptr);
   EXPECT_TRUE(contest->isSettled());
 }
@@ -123,7 +138,7 @@ TEST_F(Contest, PairsRunsOfOneTileAcrossProcesses) {
     const jit::Standing standing = support::decode<jit::Standing>(saved).value();
     ASSERT_TRUE(standing.isOrdered);
     start(standing, variantOf(8));
-    contest->deliver(variantOf(1));
+    contest->deliver({.width = 1}, variantOf(1));
     const jit::Variant& challenger = *contest->challenger();
     contest->record(challenger, {4e6, 0});
     contest->record(challenger, {0, 2e6});

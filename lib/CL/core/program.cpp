@@ -195,6 +195,9 @@ std::vector<Program::KernelCode> Program::attachKernel(std::string_view name) {
             CL_INVALID_KERNEL_DEFINITION, "kernel '", first->info().name,
             "' differs between the program's devices");
   }
+  for (const KernelCode& each : code)
+    if (each.kernel)
+      each.kernel->expect();
   ++kernelCount_;
   return code;
 }

@@ -9,6 +9,9 @@
 #include <system_error>
 #include <thread>
 
+#include <sched.h>
+#include <unistd.h>
+
 namespace lanewise::jit {
 namespace {
 
@@ -40,6 +43,9 @@ struct TaskQueue {
 
   void drain() {
     pthread_setname_np(pthread_self(), "lanewise-jit");
+    // Whoever gave the task may be a thread of the pool that is kept to one CPU.
+    if (cpu_set_t cpus; sched_getaffinity(getpid(), sizeof cpus, &cpus) == 0)
+      sched_setaffinity(0, sizeof cpus, &cpus);
     while (const auto task = next()) {
       try {
         task->run();
@@ -58,10 +64,12 @@ template <Line>
 struct QueueOf : TaskQueue {};
 
 TaskQueue& queueOf(Line line) {
-  if (line == Line::Proposals)
-    return processState<QueueOf<Line::Proposals>>();
-  if (line == Line::Rivals)
-    return processState<QueueOf<Line::Rivals>>();
+  if (line == Line::Earned)
+    return processState<QueueOf<Line::Earned>>();
+  if (line == Line::Idle)
+    return processState<QueueOf<Line::Idle>>();
+  if (line == Line::Guesses)
+    return processState<QueueOf<Line::Guesses>>();
   return processState<QueueOf<Line::Notes>>();
 }
 

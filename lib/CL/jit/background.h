@@ -8,7 +8,7 @@
 namespace lanewise::jit {
 
 /// Tasks wait only for those of their own line.
-enum class Line : uint8_t { Proposals, Rivals, Notes };
+enum class Line : uint8_t { Earned, Idle, Guesses, Notes };
 
 /// Runs tasks in order, on a thread that exists only while there are some. A task may never run:
 /// not if the process exits first, nor in the child of a fork. If it throws, LANEWISE_LOG

@@ -1,7 +1,7 @@
 #include "CL/jit/compiled_kernel.h"
 
 #include "CL/jit/background.h"
-#include "CL/jit/compiler_client.h"
+#include "CL/jit/lookahead.h"
 #include "CL/jit/worker_process.h"
 #include "abi/launch_plan.h"
 #include "abi/variant_key.h"
@@ -26,6 +26,14 @@ constexpr uint64_t repayment = 2000;
 /// A program with more shapes than this makes do with quick code while theirs compiles.
 constexpr unsigned mostWaits = 3;
 
+/// A guess whose key is further from the launch's than this is no better than quick code.
+constexpr unsigned nearEnough = 8;
+
+/// Whether the time that kernels take decides their code.
+bool isTuning() {
+  return support::settings().measure && support::settings().code.form == abi::ForcedForm();
+}
+
 void log(const CompileError& failure) {
   if (support::settings().log)
     std::fprintf(stderr, "lanewise: %s\n", failure.what());
@@ -42,50 +50,81 @@ std::optional<Variant> tryTo(const auto& compile) {
 
 } // namespace
 
+void CompiledKernel::expect() {
+  if (isTuning() && code_.optimize && !isExpected_.exchange(true))
+    expectKernel([this, owner = owner_](const abi::Launch& launch, unsigned threads) {
+      if (const auto alive = owner.lock(); alive && !hasLaunched_)
+        guess({launch, threads});
+    });
+}
+
 LaunchCode CompiledKernel::codeFor(const abi::Launch& launch, unsigned threads) {
-  const Key wanted = code_.optimize ? abi::specializationFor(info_.traits, launch, threads) : Key();
+  const Demand demand{launch, threads};
+  const Key wanted = keyFor(demand);
   const std::lock_guard lock(mutex_);
   LaunchCode code{.contest = variants_.find(wanted)};
   if (code.contest && (code.variant = code.contest->champion()))
     return code;
 
+  hasLaunched_ = true;
   code.lender = variants_.nearest(wanted);
-  auto waits = [&] { return !code.lender && isWorthWaiting(launch, threads); };
+  const Variant* standIn = standInFor(wanted, code.lender.get());
   if (!code.contest && !abi::isTrifle(info_.traits, launch) && variants_.admits(wanted))
-    code.contest = open(wanted, waits());
+    code.contest = open(wanted, demand, standIn);
   if (!code.contest && !code.lender && !(code.contest = variants_.find({})))
-    code.contest = open({}, waits());
-
+    code.contest = open({}, demand, standIn);
   if (code.contest && (code.variant = code.contest->champion()))
     return code;
+
+  if (!standIn && !quick_)
+    quick_ = await(jobFor({}, {.quick = true}), demand);
+  code.variant = standIn ? standIn : &*quick_;
   code.standsIn = true;
-  if (code.lender) {
-    code.variant = code.lender->champion();
-    // Its next champion need not suit this launch, but it may have come since the look-up.
-    if (!abi::suits(code.variant->code.info.assumes, wanted))
-      code.variant = nullptr;
-  }
-  if (!code.variant) {
-    if (!quick_)
-      quick_ = compileOrFallBack(jobFor({}, {.quick = true}));
-    code.variant = &*quick_;
-  }
   return code;
 }
 
-/// Takes up the key's contest where the last process left it. `waits` says whether to compile the
-/// proposal now, if the cache lacks it.
-std::shared_ptr<Contest> CompiledKernel::open(const Key& key, bool waits) {
-  const support::Settings& settings = support::settings();
-  std::shared_ptr<Contest> contest;
-  if (!settings.measure || settings.code.form != abi::ForcedForm() || !code_.optimize) {
-    contest = std::make_shared<Contest>(Standing{.hasChampion = true},
-                                        compileOrFallBack(jobFor(key, settings.code.form)),
-                                        Contest::Staff());
-    variants_.add(key, contest);
-    return contest;
-  }
+CompiledKernel::Key CompiledKernel::keyFor(Demand demand) const {
+  return code_.optimize ? abi::specializationFor(info_.traits, demand.launch, demand.threads)
+                        : Key();
+}
 
+/// Compiles what the first launch would wait for, if it were like another kernel's.
+void CompiledKernel::guess(Demand demand) {
+  abi::Launch launch = demand.launch;
+  launch.separateBuffers = 1;
+  const bool isQuick = expectedEffort() > patience;
+  if (!isQuick && !abi::isTrifle(info_.traits, launch))
+    guessedKey_ = keyFor({launch, demand.threads});
+  guessed_ = compile(jobFor(guessedKey_, {.quick = isQuick}));
+  hasGuess_ = true;
+}
+
+/// Null if nothing but quick code would do.
+const Variant* CompiledKernel::standInFor(const Key& wanted, const Contest* lender) const {
+  auto suits = [&](const Variant* variant) {
+    return abi::suits(variant->code.info.assumes, wanted);
+  };
+  // The lender may have changed its champion since it was chosen.
+  if (const Variant* champion = lender ? lender->champion() : nullptr; champion && suits(champion))
+    return champion;
+  const bool isNear = hasGuess_ && (expectedEffort() > patience ||
+                                    abi::variantDistance(guessedKey_, wanted) <= nearEnough);
+  return isNear && suits(&guessed_) ? &guessed_ : nullptr;
+}
+
+std::shared_ptr<Contest> CompiledKernel::open(const Key& key, Demand demand, bool hasStandIn) {
+  const std::shared_ptr<Contest> contest =
+      isTuning() && code_.optimize
+          ? resume(key, demand, hasStandIn)
+          : std::make_shared<Contest>(Standing(),
+                                      await(jobFor(key, support::settings().code.form), demand),
+                                      Contest::Staff());
+  variants_.add(key, contest);
+  return contest;
+}
+
+/// Takes up the key's contest where the last process left it.
+std::shared_ptr<Contest> CompiledKernel::resume(const Key& key, Demand demand, bool hasStandIn) {
   Standing standing =
       support::decode<Standing>(loadNote(support::encode(jobFor(key, {})))).value_or(Standing());
   std::optional<Variant> champion;
@@ -93,38 +132,44 @@ std::shared_ptr<Contest> CompiledKernel::open(const Key& key, bool waits) {
     champion = load(jobFor(key, standing.champion));
   if (!champion) {
     const uint64_t effort = expectedEffort();
-    standing = {.waiting = {{.price = effort <= patience ? 0 : effort / 10, .effort = effort}},
-                .spent = standing.spent};
-    waits |= effort <= repayment * standing.spent;
-  } else {
-    // A process that ended before its order came would leave the next to order it again, for ever.
-    waits = standing.isOrdered && standing.waiting.front().effort <= patience;
+    standing = {
+        .waiting = {{.price = variants_.nearest(key) ? effort : effort / 10, .effort = effort}},
+        .spent = standing.spent};
   }
+  auto waits = [&](uint64_t effort) {
+    // A process that ends before its order comes would leave the next to order it again, for ever.
+    if (champion)
+      return standing.isOrdered && effort <= patience;
+    return (effort <= repayment * standing.spent && !variants_.nearest(key)) ||
+           (!hasStandIn && isWorthWaiting(demand));
+  };
 
   std::optional<Variant> next;
-  if (!champion || standing.isOrdered) {
+  abi::ForcedForm form;
+  if (!standing.waiting.empty()) {
     const Entrant& entrant = standing.waiting.front();
-    next = load(jobFor(key, entrant.form));
-    if (!next && waits)
-      next = champion ? tryTo([&] { return compile(jobFor(key, entrant.form)); })
-                      : compileOrFallBack(jobFor(key, {}));
-    if (!next && !waits && standing.isOrdered)
-      standing.paid -= entrant.price;
-    standing.isOrdered = next || waits;
+    const protocol::KernelJob job = jobFor(key, form = entrant.form);
+    next = load(job);
+    const bool hasTried = next || waits(entrant.effort);
+    if (!next && hasTried)
+      next = champion ? tryTo([&] { return compile(job); }) : await(job, demand);
+    if (!hasTried && standing.isOrdered)
+      standing.paid -= std::min(entrant.price, standing.paid);
+    standing.isOrdered = hasTried;
   }
   const bool delivers = standing.isOrdered;
-  contest = std::make_shared<Contest>(std::move(standing), std::move(champion), staffFor(key));
+  const auto contest =
+      std::make_shared<Contest>(std::move(standing), std::move(champion), staffFor(key));
   if (delivers)
-    contest->deliver(std::move(next));
+    contest->deliver(form, std::move(next));
   contest->spend(0);
-  variants_.add(key, contest);
   return contest;
 }
 
 /// Whether a launch that has no code should wait for tuned code, not for quick code.
-bool CompiledKernel::isWorthWaiting(const abi::Launch& launch, unsigned threads) {
-  const double quickRun =
-      quickInstructionNanoseconds * abi::itemsOf(launch) * info_.traits.instructions / threads;
+bool CompiledKernel::isWorthWaiting(Demand demand) {
+  const double quickRun = quickInstructionNanoseconds * abi::itemsOf(demand.launch) *
+                          info_.traits.instructions / demand.threads;
   const uint64_t effort = expectedEffort();
   return !quick_ && (effort <= patience || effort <= quickRun) && waits_++ < mostWaits;
 }
@@ -134,20 +179,21 @@ uint64_t CompiledKernel::expectedEffort() const {
 }
 
 Contest::Staff CompiledKernel::staffFor(const Key& key) {
-  auto order = [this, key](Contest& contest, const abi::ForcedForm& form, bool isFirst) {
-    auto task = [this, key, form, owner = owner_, weak = contest.weak_from_this()] {
+  auto order = [this, key](Contest& contest, const abi::ForcedForm& form, bool isEarned) {
+    auto task = [this, key, form, isEarned, owner = owner_, weak = contest.weak_from_this()] {
       const auto alive = owner.lock();
       const auto target = alive ? weak.lock() : nullptr;
-      if (!target)
+      if (!target || !target->awaits(form))
         return;
       try {
-        target->deliver(compile(jobFor(key, form)));
+        target->deliver(form,
+                        compile(jobFor(key, form), isEarned ? Priority::Normal : Priority::Idle));
       } catch (const CompileError&) {
-        target->deliver(std::nullopt);
+        target->deliver(form, std::nullopt);
         throw;
       }
     };
-    runInBackground(isFirst ? Line::Proposals : Line::Rivals,
+    runInBackground(isEarned ? Line::Earned : Line::Idle,
                     "making variant " + abi::variantName(info_.name, key), task);
   };
   auto save = [subject = support::encode(jobFor(key, {}))](const Standing& standing) {
@@ -168,17 +214,21 @@ std::optional<Variant> CompiledKernel::load(const protocol::KernelJob& job) {
   return reply ? std::optional(link(*reply)) : std::nullopt;
 }
 
-Variant CompiledKernel::compile(const protocol::KernelJob& job) {
+Variant CompiledKernel::compile(const protocol::KernelJob& job, Priority priority) {
   try {
     return link(askCompiler(protocol::JobKind::Kernel, support::encode(job),
-                            abi::disabledFeatures(), code_.bitcode));
+                            abi::disabledFeatures(), code_.bitcode, priority));
   } catch (const WorkerFailure& failure) {
     throw CompileError("can't compile kernel '" + info_.name + "': " + failure.what());
   }
 }
 
-/// With no other variant to run, a failure leads to a second try, for plainer code.
-Variant CompiledKernel::compileOrFallBack(protocol::KernelJob job) {
+/// For a launch that has no other variant to run. A failure leads to a second try, for plainer
+/// code.
+Variant CompiledKernel::await(protocol::KernelJob job, Demand demand) {
+  if (std::optional<Variant> cached = load(job))
+    return std::move(*cached);
+  const Lookahead lookahead(demand.launch, demand.threads);
   try {
     return compile(job);
   } catch (const CompileError& failure) {

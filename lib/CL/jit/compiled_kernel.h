@@ -2,6 +2,7 @@
 #pragma once
 
 #include "CL/jit/code_library.h"
+#include "CL/jit/compiler_client.h"
 #include "CL/jit/program.h"
 #include "CL/jit/variant_table.h"
 #include "protocol/messages.h"
@@ -25,25 +26,43 @@ public:
       : info_(std::move(info)), code_(code), owner_(std::move(owner)) {}
 
   const abi::KernelInfo& info() const override { return info_; }
+  void expect() override;
   LaunchCode codeFor(const abi::Launch& launch, unsigned threads) override;
 
 private:
   using Key = abi::Specialization;
 
-  std::shared_ptr<Contest> open(const Key& key, bool waits);
-  bool isWorthWaiting(const abi::Launch& launch, unsigned threads);
+  /// A launch, and the threads that it has.
+  struct Demand {
+    const abi::Launch& launch;
+    unsigned threads;
+  };
+
+  Key keyFor(Demand demand) const;
+  void guess(Demand demand);
+  const Variant* standInFor(const Key& wanted, const Contest* lender) const;
+  std::shared_ptr<Contest> open(const Key& key, Demand demand, bool hasStandIn);
+  std::shared_ptr<Contest> resume(const Key& key, Demand demand, bool hasStandIn);
+  bool isWorthWaiting(Demand demand);
   uint64_t expectedEffort() const;
   Contest::Staff staffFor(const Key& key);
 
   protocol::KernelJob jobFor(const Key& key, const abi::ForcedForm& form) const;
   std::optional<Variant> load(const protocol::KernelJob& job);
-  Variant compile(const protocol::KernelJob& job);
-  Variant compileOrFallBack(protocol::KernelJob job);
+  Variant compile(const protocol::KernelJob& job, Priority priority = Priority::Normal);
+  Variant await(protocol::KernelJob job, Demand demand);
   Variant link(const protocol::Reply& reply);
 
   abi::KernelInfo info_;
   ProgramCode& code_;
   std::weak_ptr<const void> owner_;
+
+  std::atomic<bool> isExpected_ = false;
+  std::atomic<bool> hasLaunched_ = false;
+  /// What was compiled ahead of the first launch. Both are set before `hasGuess_`.
+  Key guessedKey_;
+  Variant guessed_;
+  std::atomic<bool> hasGuess_ = false;
 
   /// Guards the rest. The background threads never take it, so a fork can't find it held by them.
   std::mutex mutex_;

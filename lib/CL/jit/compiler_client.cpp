@@ -87,6 +87,9 @@ private:
   std::condition_variable vacancy_;
 };
 
+/// A worker that has given up its priority can't get it back.
+struct IdlePool : WorkerPool {};
+
 /// What every answer depends on besides its request. Machines may share a home folder.
 struct Installation {
   Installation() {
@@ -176,7 +179,8 @@ void tellCache(protocol::JobKind kind, std::string job, std::vector<std::string>
 }
 
 protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
-                            std::vector<std::string> disabled, std::string_view attachment) {
+                            std::vector<std::string> disabled, std::string_view attachment,
+                            Priority priority) {
   protocol::Request request = requestFor(kind, std::move(job), std::move(disabled));
   const std::string subject = support::encode(request);
   const Cache cache;
@@ -186,7 +190,9 @@ protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);
   request.attachment = attachment;
-  protocol::Reply reply = processState<WorkerPool>().exchange(request);
+  request.isIdle = priority == Priority::Idle;
+  WorkerPool& pool = request.isIdle ? processState<IdlePool>() : processState<WorkerPool>();
+  protocol::Reply reply = pool.exchange(request);
   if (reply.status == abi::BuildStatus::Success && reply.repeatable)
     cache.store(subject, support::encode(reply));
   return reply;
@@ -202,6 +208,7 @@ void storeNote(std::string subject, std::string_view note) {
 
 void unloadCompiler() {
   processState<WorkerPool>().endIdle();
+  processState<IdlePool>().endIdle();
 }
 
 } // namespace lanewise::jit

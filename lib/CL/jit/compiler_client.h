@@ -8,10 +8,13 @@
 
 namespace lanewise::jit {
 
+/// An idle worker gets only the CPU time that nobody else wants.
+enum class Priority : uint8_t { Normal, Idle };
+
 /// Answers from the cache, or else from a worker. Throws WorkerFailure.
 protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
                             std::vector<std::string> disabled = abi::disabledFeatures(),
-                            std::string_view attachment = {});
+                            std::string_view attachment = {}, Priority priority = Priority::Normal);
 
 std::optional<protocol::Reply>
 askCache(protocol::JobKind kind, std::string job,

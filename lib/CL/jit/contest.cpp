@@ -12,6 +12,8 @@ namespace {
 constexpr double coldNanoseconds = 1e6;
 /// Less running time than this is not worth a file.
 constexpr uint64_t shortestSaved = 500'000;
+/// An idle CPU compiles a rival this many times sooner than a busy one.
+constexpr uint64_t idleDiscount = 100;
 constexpr size_t mostForms = 8;
 
 std::string describe(const Variant& winner, const Variant& loser, double speed) {
@@ -38,11 +40,23 @@ std::string Contest::reason() const {
   return standing_.record.empty() ? "estimated" : standing_.record;
 }
 
-void Contest::deliver(std::optional<Variant> variant) {
+bool Contest::awaits(const abi::ForcedForm& form) const {
   const std::lock_guard lock(mutex_);
+  return isNext(form);
+}
+
+bool Contest::isNext(const abi::ForcedForm& form) const {
+  return !standing_.waiting.empty() && standing_.waiting.front().form == form && !challenger_;
+}
+
+void Contest::deliver(const abi::ForcedForm& form, std::optional<Variant> variant) {
+  const std::lock_guard lock(mutex_);
+  if (!isNext(form))
+    return;
   const bool isNew = variant && std::ranges::count(standing_.tried, variant->code.form) == 0;
   if (isNew && champion_) {
     challenger_ = &variants_.emplace_back(std::move(*variant));
+    standing_.isOrdered = true;
     return;
   }
   if (isNew) {
@@ -130,7 +144,7 @@ void Contest::moveOn() {
   standing_.isOrdered = false;
   standing_.duel = {};
   halves_ = {};
-  isWarm_ = false;
+  isWarm_ = isOffered_ = false;
   isSettled_ = standing_.waiting.empty();
   due_ = 0;
   // The first champion's standing follows from its code.
@@ -138,33 +152,32 @@ void Contest::moveOn() {
     staff_.save(standing_);
 }
 
-/// Orders the next entrant if it is earned, and saves each time that this process has spent twice
-/// as much.
+/// Orders the next entrant if its time has come, and saves each time that this process has spent
+/// twice as much.
 void Contest::attend() {
-  if (standing_.waiting.empty() || standing_.isOrdered) {
-    due_ = UINT64_MAX;
-    if (standing_.hasChampion)
-      return;
-  }
-  if (standing_.waiting.empty())
+  due_ = UINT64_MAX;
+  if (standing_.waiting.empty() || (standing_.isOrdered && standing_.hasChampion))
     return;
   const Entrant& next = standing_.waiting.front();
   const uint64_t spent = standing_.spent = spent_;
-  const bool orders = !standing_.isOrdered && spent >= standing_.paid + next.price;
-  if (orders) {
-    staff_.order(*this, next.form, !standing_.hasChampion);
-    standing_.isOrdered = true;
-    standing_.paid += next.price;
+  const uint64_t earned = standing_.paid + next.price;
+  const uint64_t offered = standing_.hasChampion ? standing_.paid + next.price / idleDiscount : 0;
+  const bool orders = !standing_.isOrdered && spent >= earned;
+  if (orders || (!standing_.isOrdered && !isOffered_ && spent >= offered)) {
+    staff_.order(*this, next.form, orders);
+    isOffered_ = true;
   }
-  auto nextSave = [&] {
-    return spentAtSave_ + std::max({spentAtSave_ - spentBefore_, shortestSaved,
-                                    standing_.hasChampion ? next.price / 16 : 0});
-  };
+  if (orders) {
+    standing_.isOrdered = true;
+    standing_.paid = earned;
+  }
+  const uint64_t step = std::max(shortestSaved, standing_.hasChampion ? next.price / 16 : 0);
+  auto nextSave = [&] { return spentAtSave_ + std::max(spentAtSave_ - spentBefore_, step); };
   if (orders || spent >= nextSave()) {
     spentAtSave_ = spent;
     staff_.save(standing_);
   }
-  due_ = std::min(nextSave(), standing_.isOrdered ? UINT64_MAX : standing_.paid + next.price);
+  due_ = std::min(nextSave(), standing_.isOrdered ? UINT64_MAX : isOffered_ ? earned : offered);
 }
 
 } // namespace lanewise::jit

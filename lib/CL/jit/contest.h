@@ -1,7 +1,8 @@
 // Finds the fastest form of a kernel for one key. It compiles and runs nothing itself.
 //
 // The compiler's proposal is the first champion. The time that the kernel then takes earns the
-// compiling of its rivals, one at a time. Each challenges the champion on tiles of real launches.
+// compiling of its rivals, one at a time: soon on a CPU that is idle anyway, and much later on a
+// busy one. Each challenges the champion on tiles of real launches.
 #pragma once
 
 #include "CL/jit/duel.h"
@@ -19,7 +20,7 @@ namespace lanewise::jit {
 /// A form that has yet to be compiled. Times are in nanoseconds, added up over threads.
 struct Entrant {
   abi::ForcedForm form;
-  /// How long the kernel must run to earn it.
+  /// How long the kernel must run to earn it, even if no CPU is idle.
   uint64_t price = 0;
   /// About how long compiling it takes.
   uint64_t effort = 0;
@@ -29,7 +30,7 @@ struct Entrant {
 struct Standing {
   /// The first of them is compiled next, or is the challenger.
   std::vector<Entrant> waiting;
-  /// The first has been earned.
+  /// The first has been earned, or has come already.
   bool isOrdered = false;
   bool hasChampion = false;
   /// What the compiler was asked for, to make it.
@@ -57,8 +58,8 @@ class Contest : public std::enable_shared_from_this<Contest> {
 public:
   /// Both are called under the contest's lock, and must leave the work to another thread.
   struct Staff {
-    /// Must lead to a call of deliver().
-    std::function<void(Contest&, const abi::ForcedForm&, bool isFirst)> order;
+    /// An order that `isEarned` must lead to a call of deliver(). Another may.
+    std::function<void(Contest&, const abi::ForcedForm&, bool isEarned)> order;
     std::function<void(const Standing&)> save;
   };
 
@@ -77,8 +78,10 @@ public:
   /// Why the champion is what it is.
   std::string reason() const;
 
-  /// Takes the code of the first entrant, or nothing if compiling it failed.
-  void deliver(std::optional<Variant> variant);
+  /// Whether code that was ordered for `form` is still of use.
+  bool awaits(const abi::ForcedForm& form) const;
+  /// Takes that code, or nothing if compiling it failed.
+  void deliver(const abi::ForcedForm& form, std::optional<Variant> variant);
   /// Notes time that the kernel has run.
   void spend(uint64_t nanoseconds) noexcept;
 
@@ -89,6 +92,7 @@ public:
   void record(const Variant& challenger, std::array<double, 2> championAndChallenger) noexcept;
 
 private:
+  bool isNext(const abi::ForcedForm& form) const;
   void crown(const Variant& variant);
   void moveOn();
   void attend();
@@ -100,6 +104,8 @@ private:
   std::array<double, 2> halves_{};
   /// The first pair meets cold code.
   bool isWarm_ = false;
+  /// The first entrant has been ordered for an idle CPU.
+  bool isOffered_ = false;
   /// The value of `spent_` when this process began, and when the standing was last saved.
   uint64_t spentBefore_;
   uint64_t spentAtSave_;

@@ -37,6 +37,9 @@ class Kernel {
 public:
   virtual const abi::KernelInfo& info() const = 0;
 
+  /// Notes that the application has asked for this kernel, and so is likely to launch it.
+  virtual void expect() = 0;
+
   /// The code for a launch whose sizes are set, which the launch must hold until it ends. It waits
   /// for the compiler only if no code that could run the launch is at hand, and may then throw
   /// CompileError.

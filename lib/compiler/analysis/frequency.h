@@ -14,4 +14,10 @@ inline double estimatedFrequency(const llvm::LoopInfo& loops, const llvm::BasicB
   return std::pow(tripsPerLoop, std::min(loops.getLoopDepth(&block), 8U));
 }
 
+/// The share of work-items for which `condition` holds.
+double chanceOf(const llvm::Value* condition);
+
+/// Whether only a branch that is seldom taken leads to `block`, as when a search finds its key.
+bool isRare(const llvm::BasicBlock& block);
+
 } // namespace lanewise::compiler

@@ -20,6 +20,7 @@ constexpr unsigned interleavedSizeBudget = 4000;
 constexpr unsigned widestScattered = 16;
 /// The private arrays of a chunk should leave most of the first-level cache free.
 constexpr double cachedPrivateBytes = 4096;
+constexpr double spilledPrivateBytes = 64 << 10;
 /// The work-items that a tile needs for its stragglers to fill a vector.
 constexpr uint64_t fewestRefilled = 64;
 /// A form that stands in has four ways for each access behind a test.
@@ -54,8 +55,12 @@ unsigned chooseItems(const KernelState& state, const Pressure& pressure, unsigne
   }
   items = std::min(items,
                    interleavedSizeBudget * registerBits / std::max<uint64_t>(pressure.codeBits, 1));
-  items =
-      std::min(items, cachedPrivateBytes / std::max<uint64_t>(privateBytesOf(*state.function), 1));
+  // A loop that would wait for its own chain has time to fetch them from the next level.
+  const double privateBytes = std::max<uint64_t>(privateBytesOf(*state.function), 1);
+  items = std::min(items, std::max(cachedPrivateBytes / privateBytes,
+                                   std::min(state.target.costs().chainsPerCycle * registerBits *
+                                                pressure.mostCyclesPerBit,
+                                            spilledPrivateBytes / privateBytes)));
   if (pressure.updatesCounter)
     items = std::max(items, 4.0 * lanes);
   if (pressure.waitsForSlowestLane && (!refills || pressure.carriedBits != 0))
@@ -210,6 +215,9 @@ Forms chooseVectorForms(const KernelState& state, unsigned laneDimension) {
           countEdgeTests(*state.function, general.laneDimension, general.width) <= mostDoubledTests;
     }
   }
+  // Where values are wide or work-items few, more lanes would only make more code.
+  if (!general.linear)
+    forms.general.width = std::min(forms.general.width, std::max(fast->width, 2U));
   forms.fast.push_back(*fast);
   return forms;
 }

@@ -8,8 +8,6 @@
 #include "compiler/plan/prices.h"
 #include "compiler/target/target.h"
 
-#include <cmath>
-
 using namespace llvm;
 
 namespace lanewise::compiler {
@@ -25,17 +23,17 @@ constexpr double leadOverLanes = 1.0;
 /// A mixed form has two kinds of code to get wrong.
 constexpr double leadOfMixed = 1.3;
 /// Code with lanes takes about this many times as long to compile as code without.
-constexpr double dearerLanes = 3;
+constexpr double dearerLanes = 2;
 /// Another width seldom gains a tenth, so only a kernel that runs for long tries it.
-constexpr uint32_t neighbourPrice = 1500;
+constexpr uint32_t neighbourPrice = 2000;
 /// The estimates are not out by this factor.
 constexpr double hopeless = 12;
 
-/// A rival that is estimated to take `slowdown` times as long has to wait for that to the third.
+/// A rival that is estimated to take `slowdown` times as long is that much less likely to win.
 void addRival(Strategy& strategy, const abi::ForcedForm& form, double slowdown, double effort = 1) {
-  constexpr double evenPrice = 5;
+  constexpr double evenPrice = 150;
   if (slowdown < hopeless)
-    strategy.rivals.push_back({form, uint32_t(evenPrice * effort * std::pow(slowdown, 3))});
+    strategy.rivals.push_back({form, uint32_t(evenPrice * effort * slowdown * slowdown)});
 }
 
 const char* obstacleToLanes(const KernelState& state) {

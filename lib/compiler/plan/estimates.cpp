@@ -59,6 +59,14 @@ bool cutsIds(const ShapeAnalysis& shapes, const Instruction& instruction) {
   return instruction.getOpcode() != Instruction::Xor && instruction.getOpcode() != Instruction::Or;
 }
 
+/// In order. Null stands for the whole function.
+SmallVector<const BasicBlock*> blocksOf(const Loop* loop, const ShapeAnalysis& shapes) {
+  SmallVector<const BasicBlock*> blocks;
+  copy_if(shapes.order().blocks(), std::back_inserter(blocks),
+          [&](const BasicBlock* block) { return !loop || loop->contains(block); });
+  return blocks;
+}
+
 /// The blocks of the innermost loop with the most vector work, or all blocks.
 SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
   const LoopInfo& loops = shapes.order().loops();
@@ -73,10 +81,24 @@ SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
     if (work.lookup(loop) > work.lookup(hottest))
       hottest = loop;
   }
-  SmallVector<const BasicBlock*> blocks;
-  copy_if(shapes.order().blocks(), std::back_inserter(blocks),
-          [&](const BasicBlock* block) { return !hottest || hottest->contains(block); });
-  return blocks;
+  return blocksOf(hottest, shapes);
+}
+
+bool computes(const ShapeAnalysis& shapes, const Instruction& instruction) {
+  return isVector(shapes, &instruction) &&
+         !isa<GetElementPtrInst, ExtractElementInst, InsertElementInst>(instruction);
+}
+
+double cyclesPerBit(ArrayRef<const BasicBlock*> loop, const ShapeAnalysis& shapes,
+                    const Target& target) {
+  uint64_t bits = 0;
+  for (const BasicBlock* block : loop)
+    for (const Instruction& instruction : *block)
+      bits += computes(shapes, instruction) ? bitsOf(instruction) : 0;
+  return 1.0 *
+         recurrenceCycles(loop, target.costs().latency,
+                          [&](const PHINode& phi) { return isVector(shapes, &phi); }) /
+         std::max<uint64_t>(bits, 1);
 }
 
 /// Whether `access` is far apart in `lanes`, and neighbours in `rows`.
@@ -202,8 +224,7 @@ Pressure estimatePressure(const Target& target, Function& function, unsigned dim
   const Loop* loop = shapes.order().loops().getLoopFor(hot.front());
   for (const BasicBlock* block : hot) {
     for (const Instruction& instruction : *block) {
-      if (isVector(shapes, &instruction) &&
-          !isa<GetElementPtrInst, ExtractElementInst, InsertElementInst>(instruction)) {
+      if (computes(shapes, instruction)) {
         totalBits += bitsOf(instruction);
         values += all_of(instruction.users(), IsaPred<ExtractElementInst>)
                       ? elementCount(instruction.getType())
@@ -214,8 +235,9 @@ Pressure estimatePressure(const Target& target, Function& function, unsigned dim
           isSparse(shapes, instruction) && (stride == 0 ? !isa<LoadInst>(instruction) : stride > 8);
       pressure.walksRows |= loop && stride >= 256 && walksAlongRow(instruction, *loop, shapes);
       if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
-        pressure.updatesCounter |=
-            update->getPointerAddressSpace() != LocalSpace && !isSparse(shapes, *update);
+        pressure.updatesCounter |= !isRare(*block) &&
+                                   update->getPointerAddressSpace() != LocalSpace &&
+                                   !isSparse(shapes, *update);
     }
   }
   // The masks of the way that runs, and of those that are still to.
@@ -227,11 +249,11 @@ Pressure estimatePressure(const Target& target, Function& function, unsigned dim
   pressure.waitsForSlowestLane =
       loop && shapes.isDivergent(loop) &&
       none_of(hot, [](const BasicBlock* block) { return any_of(*block, IsaPred<LoadInst>); });
-  pressure.cyclesPerBit =
-      1.0 *
-      recurrenceCycles(hot, target.costs().latency,
-                       [&](const PHINode& phi) { return isVector(shapes, &phi); }) /
-      std::max<uint64_t>(totalBits, 1);
+  pressure.cyclesPerBit = cyclesPerBit(hot, shapes, target);
+  for (const Loop* other : shapes.order().loops().getLoopsInPreorder())
+    if (loop && other->isInnermost() && other->getLoopDepth() >= loop->getLoopDepth())
+      pressure.mostCyclesPerBit = std::max(pressure.mostCyclesPerBit,
+                                           cyclesPerBit(blocksOf(other, shapes), shapes, target));
   pressure.liveBits = peakLiveBits(hot, shapes);
   pressure.typicalBits = totalBits / std::max<uint64_t>(values, 1);
   return pressure;

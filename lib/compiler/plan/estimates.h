@@ -36,6 +36,8 @@ struct Pressure {
   /// The cycles of the longest chain from one iteration to the next, over the bits that an
   /// iteration computes.
   double cyclesPerBit = 0;
+  /// The same for whichever innermost loop has the most, among those that run about as often.
+  double mostCyclesPerBit = 0;
   /// The size of an average value in the hottest code.
   unsigned typicalBits = 0;
   /// The most that the hottest code holds at one time.

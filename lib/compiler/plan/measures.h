@@ -22,4 +22,7 @@ unsigned recurrenceCycles(llvm::ArrayRef<const llvm::BasicBlock*> loop,
                           const Costs::Latency& cycles,
                           llvm::function_ref<bool(const llvm::PHINode&)> counts);
 
+/// The longest chain of any start and end. `blocks` are in the order in which they run.
+unsigned longestChain(llvm::ArrayRef<const llvm::BasicBlock*> blocks, const Costs::Latency& cycles);
+
 } // namespace lanewise::compiler

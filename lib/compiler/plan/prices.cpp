@@ -27,10 +27,9 @@ namespace {
 /// second if it searches.
 constexpr double activeShare = 0.6;
 constexpr double searchingShare = 0.4;
-/// The share of work-items that take each way of a branch on data.
-constexpr double takenShare = 0.6;
 /// A call for each lane, with its arguments and results.
 constexpr double serialCallCycles = 15;
+constexpr double leadOfSerial = 1.25;
 /// Fetching elements for lanes gets cheaper where a lane's are neighbours, and are transposed.
 constexpr double mergedShare = 0.5;
 /// The registers of lanes that a loop with a long chain gets, if the launch can fill them.
@@ -120,6 +119,12 @@ bool divides(const Instruction& instruction) {
          instruction.getOpcode() == Instruction::FDiv ||
          (call && call->getIntrinsicID() == Intrinsic::sqrt);
 }
+
+/// How often a block runs in one iteration of its loop, for one work-item and for a vector.
+struct Share {
+  double within = 0;
+  double across = 0;
+};
 
 class Pricer {
 public:
@@ -214,8 +219,35 @@ private:
       return within(instruction) / lanes_;
     const double registers =
         registersOf(callee ? instruction.getType()->getScalarType() : typeMovedBy(instruction));
-    return registers *
+    // Vectors of vectors soon run out of registers.
+    const double spilling = elementCount(instruction.getType()) > 1 ? 1 + 0.2 * registers : 1;
+    return spilling * registers *
            (divides(instruction) ? cycles_.division : cycles_.vector * instructionsIn(instruction));
+  }
+
+  /// Hands the share of `block` on to its successors. Loops count as if they never ended early.
+  void spread(const BasicBlock& block, const Loop* loop) {
+    const Share own = shares_.lookup(&block);
+    const auto* branch = dyn_cast<BranchInst>(block.getTerminator());
+    const bool splits = branch && branch->isConditional() && !(loop && loop->isLoopExiting(&block));
+    for (const auto [index, next] : enumerate(successors(&block))) {
+      if (loop && (next == loop->getHeader() || !loop->contains(next)))
+        continue;
+      double chance = splits ? chanceOf(branch->getCondition()) : 1;
+      chance = splits && index != 0 ? 1 - chance : chance;
+      const double anyLane =
+          shapes_.splitsLanes(&block) ? 1 - std::pow(1 - chance, lanes_) : chance;
+      const Loop* inner = loops_.getLoopFor(next);
+      SmallVector<BasicBlock*> targets{const_cast<BasicBlock*>(next)};
+      if (inner != loop) {
+        targets.clear();
+        inner->getUniqueExitBlocks(targets);
+      }
+      for (const BasicBlock* target : targets) {
+        shares_[target].within += own.within * chance / targets.size();
+        shares_[target].across += own.across * anyLane;
+      }
+    }
   }
 
   /// One iteration of `loop`, or the whole kernel.
@@ -223,22 +255,28 @@ private:
     const Blocks& blocks = ownBlocks_.at(loop);
     Price price;
     bool hasBranched = false;
-    DenseMap<const BasicBlock*, double> shares;
+    shares_[blocks.front()] = {1, 1};
     for (const BasicBlock* block : blocks) {
+      Share share = shares_.lookup(block);
+      share.across = std::min({share.across, share.within * lanes_, 1.0});
+      if (shapes_.leaderOf(block) == shapes_.leaderOf(blocks.front()))
+        share.across = share.within;
+      shares_[block] = share;
+      spread(*block, loop);
       const bool isMasked =
           hasBranched && shapes_.leaderOf(block) != shapes_.leaderOf(blocks.front());
-      const double share = shares[block] = isMasked ? takenShare : 1;
       if (branchesOnData(shapes_, *block) && !(loop && loop->isLoopExiting(block))) {
         hasBranched = true;
-        price.within += share * cycles_.branch;
+        const double chance = chanceOf(block->getTerminator()->getOperand(0));
+        price.within += share.within * cycles_.branch * 2 * std::min(chance, 1 - chance);
       }
       for (const Instruction& instruction : *block) {
         // Outside loops, what doesn't vary is done once for many work-items.
         if (isFree(instruction) || (!loop && !instruction.mayHaveSideEffects() && extent_ > 1 &&
                                     shapes_.shapeOf(&instruction).isUniform()))
           continue;
-        price.within += share * within(instruction);
-        price.across += across(instruction, loop, isMasked);
+        price.within += share.within * within(instruction);
+        price.across += share.across * across(instruction, loop, isMasked);
       }
     }
     price.across *= std::max(1.0, 1.0 * lanes_ / extent_);
@@ -249,9 +287,11 @@ private:
     price.mixed = price.across;
     for (const Loop* each : inner) {
       const Price part = priceOfLoop(*each);
-      price.within += shares.lookup_or(each->getLoopPreheader(), 1) * part.within;
-      price.across += part.across;
-      price.mixed += part.mixed;
+      const Share share = shares_.lookup(each->getLoopPreheader());
+      price.within += share.within * part.within;
+      price.across += share.across * part.across;
+      price.mixed +=
+          part.mixed == part.across ? share.across * part.mixed : share.within * part.mixed;
     }
     return price;
   }
@@ -262,6 +302,14 @@ private:
                         : 0;
     if (chasesPointers(blocks, shapes_, loop != nullptr))
       chain = price.within + cycles_.chase * (loop ? 1 : longChain);
+    // The CPU overlaps the end of one iteration, or work-item, with the start of the next.
+    Blocks usual;
+    copy_if(blocks, std::back_inserter(usual),
+            [&](const BasicBlock* block) { return shares_.lookup(block).within > 0.75; });
+    const double length =
+        sum_of(map_range(usual, [](const BasicBlock* block) { return block->size(); }));
+    chain = std::max(chain, longestChain(usual, state_.target.costs().latency) * length /
+                                (length + cycles_.window));
     price.within = std::max(price.within, chain);
     price.across = std::max(price.across, chain / std::min(extent_, chainedRegisters * lanes_));
   }
@@ -284,7 +332,7 @@ private:
         waits && !isEnteredByAll ? 1 : trips_.lookup_or(loop.getHeader(), tripsPerLoop);
     price = {price.within * trips, price.across * trips / share, price.mixed * trips / share};
     if (const double serial = price.within + serialCallCycles;
-        1.25 * serial < price.mixed && isSelfContained(loop.getBlocks())) {
+        leadOfSerial * serial < price.mixed && isSelfContained(loop.getBlocks())) {
       prices_.serialLoops.truncate(serialBefore);
       prices_.serialLoops.push_back(loop.getHeader());
       price.mixed = serial;
@@ -303,6 +351,7 @@ private:
   DenseMap<const BasicBlock*, double> trips_;
   /// The blocks of each loop that are in no inner one.
   DenseMap<const Loop*, Blocks> ownBlocks_;
+  DenseMap<const BasicBlock*, Share> shares_;
   DenseMap<const Function*, double> callCosts_;
   Prices prices_;
 };

@@ -11,6 +11,7 @@
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/prepare/passes.h"
+#include "compiler/target/target.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
@@ -58,6 +59,7 @@ void scalarizeVectors(KernelState& state) {
   double moves = 0;
   double swizzles = 0;
   double wholeOperations = 0;
+  double fullOperations = 0;
   for (const Instruction& instruction : instructions(*state.function)) {
     const double frequency = estimatedFrequency(loops, *instruction.getParent());
     Type* type = instruction.getType();
@@ -69,8 +71,13 @@ void scalarizeVectors(KernelState& state) {
     else if (isSwizzle(instruction) && !isSplatPart(instruction))
       swizzles += frequency;
     else if (type->isVectorTy())
-      wholeOperations += frequency;
+      (type->getPrimitiveSizeInBits() >= state.target.vectorBits() &&
+               !instruction.mayReadOrWriteMemory()
+           ? fullOperations
+           : wholeOperations) += frequency;
   }
+  // Vectors that fill a register gain nothing from being split.
+  wholeOperations += 4 * fullOperations;
   // Swizzles are no reason by themselves, but they come free once something else is.
   if ((moves + std::min(swizzles, 4 * moves)) * 4 > wholeOperations ||
       any_of(instructions(*state.function), computesOnThree))

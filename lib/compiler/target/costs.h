@@ -43,6 +43,8 @@ struct Costs {
     double branch;
     /// A load that has to wait for the one before it, and is seldom in the first-level cache.
     double chase;
+    /// Not in cycles: the instructions that the CPU looks ahead for independent work.
+    double window;
   } cycles;
 
   /// In cycles. Other instructions take one.

@@ -9,11 +9,18 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
 namespace lanewise::compiler {
+
+void Target::setOption(StringRef name, StringRef value) {
+  cl::Option* option = cl::getRegisteredOptions()[name];
+  option->reset();
+  option->addOccurrence(0, name, value);
+}
 
 Expected<std::unique_ptr<Target>> Target::create(StringRef cpu) {
   return createX86Target(cpu);
@@ -51,6 +58,7 @@ void Target::adopt(Module& module) const {
 }
 
 Expected<std::string> Target::emit(Module& module, Effort effort, bool assembly) const {
+  constexpr unsigned largestAllocated = 15'000;
   for (Function& function : module) {
     if (function.isDeclaration())
       continue;
@@ -58,9 +66,14 @@ Expected<std::string> Target::emit(Module& module, Effort effort, bool assembly)
     // A frame larger than a guard page must not step over it.
     function.addFnAttr("probe-stack", "inline-asm");
   }
+  // Allocating registers takes far longer than the rest, for so much code.
+  if (effort == Effort::Quick && module.getInstructionCount() > largestAllocated)
+    effort = Effort::None;
   machine_->setOptLevel(effort == Effort::Full    ? CodeGenOptLevel::Default
                         : effort == Effort::Quick ? CodeGenOptLevel::Less
                                                   : CodeGenOptLevel::None);
+  setOption("fast-isel", effort == Effort::Full ? "false" : "true");
+  setOption("enable-misched", effort == Effort::Full ? "true" : "false");
   SmallString<0> output;
   raw_svector_ostream stream(output);
   legacy::PassManager passes;

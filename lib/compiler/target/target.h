@@ -87,6 +87,9 @@ public:
   /// `integer`, in a scalar register, with its origin hidden from the optimiser and the back end.
   static llvm::Value* keepInRegister(llvm::IRBuilderBase& builder, llvm::Value* integer);
 
+  /// Sets one of LLVM's command-line options, for the whole process.
+  static void setOption(llvm::StringRef name, llvm::StringRef value);
+
 protected:
   Target(std::unique_ptr<llvm::TargetMachine> machine, const Abilities& abilities);
 

@@ -3,14 +3,11 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/MC/MCSubtargetInfo.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 #include <llvm/TargetParser/X86TargetParser.h>
-
-#include <mutex>
 
 using namespace llvm;
 
@@ -27,7 +24,8 @@ constexpr Costs x86Costs{
                .gathered = 2,
                .division = 4,
                .branch = 2.5,
-               .chase = 10},
+               .chase = 10,
+               .window = 100},
     .latency = {.multiply = 4,
                 .realArithmetic = 4,
                 .realDivision = 12,
@@ -132,14 +130,11 @@ Expected<std::unique_ptr<Target>> createX86Target(StringRef cpu) {
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
 
-  static std::once_flag configured;
-  std::call_once(configured, [] {
-    // These CPUs reorder instructions themselves, and this is quadratic in a block's size.
-    cl::getRegisteredOptions()["disable-post-ra"]->addOccurrence(0, "disable-post-ra", "true");
-    // A short loop that crosses a cache line takes twice as long.
-    const char* alignment = "x86-experimental-pref-innermost-loop-alignment";
-    cl::getRegisteredOptions()[alignment]->addOccurrence(0, alignment, "5");
-  });
+  // These CPUs reorder instructions themselves, and both are quadratic in a block's size.
+  Target::setOption("disable-post-ra", "true");
+  Target::setOption("dag-maps-huge-region", "64");
+  // A short loop that crosses a cache line takes twice as long.
+  Target::setOption("x86-experimental-pref-innermost-loop-alignment", "5");
 
   SubtargetFeatures features;
   if (cpu.empty()) {
