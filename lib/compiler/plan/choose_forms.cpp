@@ -1,5 +1,6 @@
 #include "compiler/plan/choose_forms.h"
 
+#include "compiler/analysis/unbound_shapes.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/report.h"
@@ -122,6 +123,24 @@ void force(const KernelState& state, Form& fast) {
     fast.width = std::min(fast.width, transposedRows);
 }
 
+/// The dimension along which one work-item follows another: where they stay nearest in memory.
+unsigned chooseInnermost(const KernelState& state) {
+  // In a group that cooperates, programs come to rely on the order of x first.
+  if (state.traits.cooperates || state.waits || !state.obstacle.empty())
+    return 0;
+  unsigned best = 0;
+  std::optional<double> least;
+  for (const unsigned dimension : {1U, 2U}) {
+    if (state.extent()[dimension] == 1 || !readsId(*state.function, dimension))
+      continue;
+    if (!least)
+      least = 0.9 * spreadAlong(*state.function, 0);
+    if (const double spread = spreadAlong(*state.function, dimension); spread < least)
+      std::tie(best, least) = std::pair(dimension, spread);
+  }
+  return best;
+}
+
 bool hasEdges(const KernelState& state, const Form& general) {
   return countEdgeTests(*state.function, general.laneDimension, general.width) > 1;
 }
@@ -183,7 +202,9 @@ Forms chooseScalarForms(const KernelState& state) {
   const bool hasGroups = state.traits.usesGroups;
   if (state.extent()[0] == 0 || state.key.raggedGroups || !state.optimize || state.isQuick())
     return {};
-  return {.fast = {{.smallRange = true, .groupSize = hasGroups ? state.extent() : abi::Extent()}}};
+  return {.fast = {{.laneDimension = chooseInnermost(state),
+                    .smallRange = true,
+                    .groupSize = hasGroups ? state.extent() : abi::Extent()}}};
 }
 
 Forms chooseVectorForms(const KernelState& state, unsigned laneDimension) {

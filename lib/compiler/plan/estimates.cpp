@@ -3,6 +3,7 @@
 #include "compiler/analysis/access.h"
 #include "compiler/analysis/frequency.h"
 #include "compiler/analysis/unbound_shapes.h"
+#include "compiler/ir/chunk.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/ir/vectors.h"
 #include "compiler/plan/measures.h"
@@ -47,6 +48,20 @@ double priceOf(const Instruction& access, AccessKind kind, const ShapeAnalysis& 
     return costs.laneAccess * shapes.width();
   }
   llvm_unreachable("no such kind");
+}
+
+/// A guess at a uniform factor, such as the length of a row or the size of a plane.
+double likelySize(const Value& factor, unsigned depth = 0) {
+  constexpr double side = 100;
+  if (const auto* known = dyn_cast<ConstantInt>(&factor))
+    return known->getValue().abs().roundToDouble();
+  const auto* product = dyn_cast<Instruction>(&factor);
+  if (product && depth < 4 && isa<CastInst>(product))
+    return likelySize(*product->getOperand(0), depth + 1);
+  if (product && depth < 4 && product->getOpcode() == Instruction::Mul)
+    return likelySize(*product->getOperand(0), depth + 1) *
+           likelySize(*product->getOperand(1), depth + 1);
+  return side;
 }
 
 /// Whether `instruction` cuts the ids into runs that may be too short for most chunks to fit in
@@ -143,6 +158,34 @@ double costAlong(const Target& target, Function& function, unsigned dimension, u
     total += cost * estimatedFrequency(shapes.order().loops(), *instruction.getParent());
   }
   return total;
+}
+
+double spreadAlong(Function& function, unsigned dimension) {
+  const ShapeAnalysis shapes = shapesAlong(function, dimension, 2);
+  // The size of the step from one work-item's value to the next one's.
+  DenseMap<const Value*, double> steps;
+  double spread = 0;
+  for (const BasicBlock* block : shapes.order().blocks()) {
+    for (const Instruction& instruction : *block) {
+      const Shape shape = shapes.shapeOf(&instruction);
+      double step = 0;
+      for (const Value* operand : instruction.operand_values())
+        step = std::max(step, steps.lookup(operand));
+      if (shape.stride)
+        step = AbsoluteValue(*shape.stride);
+      else if (instruction.getOpcode() == Instruction::Mul) {
+        const Value* varying = instruction.getOperand(steps.lookup(instruction.getOperand(0)) == 0);
+        step = steps.lookup(varying) *
+               likelySize(*instruction.getOperand(varying == instruction.getOperand(0)));
+      }
+      steps[&instruction] = std::min(step, 1e30);
+      if (const Value* pointer = getLoadStorePointerOperand(&instruction);
+          pointer && !isPrivate(pointer))
+        spread += std::log2(1 + steps.lookup(pointer)) *
+                  estimatedFrequency(shapes.order().loops(), *block);
+    }
+  }
+  return spread;
 }
 
 unsigned countScattered(Function& function, unsigned dimension, unsigned width) {

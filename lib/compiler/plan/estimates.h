@@ -11,6 +11,10 @@ class Target;
 double costAlong(const Target& target, llvm::Function& function, unsigned dimension,
                  unsigned width);
 
+/// How far apart in memory neighbours along `dimension` work: the logarithms of the steps between
+/// their addresses, added up.
+double spreadAlong(llvm::Function& function, unsigned dimension);
+
 /// The accesses that would go lane by lane.
 unsigned countScattered(llvm::Function& function, unsigned dimension, unsigned width);
 
