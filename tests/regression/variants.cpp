@@ -133,7 +133,10 @@ TEST_F(Variants, ThatFailInTheBackgroundAreLogged) {
     for (const size_t group : {8, 12, 16, 20})
       variantFor(group);
     awaitVariant(20);
-    check(clUnloadPlatformCompiler(platform()));
+    eventually([&] {
+      check(clUnloadPlatformCompiler(platform()));
+      return installation.runningWorkers().empty();
+    });
     installation.replaceWorker("exit 1");
     variantFor(120);
     eventually([&] { return std::fflush(stderr) == 0 && contentsOf(log).ends_with('\n'); });

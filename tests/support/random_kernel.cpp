@@ -150,7 +150,8 @@ const Rule statements{
      "bytes[$E % 12] = $E;",
      "pairs[$E & 3].high = $E;",
      "pairs[$E & 3] = pairs[$U & 3];",
-     "pairs[$U & 3].high = $E; pairs[$E & 3] = pairs[$U & 3];",
+     "out[2 * items + 2 * item] = $V;"
+     "((global Pair*)(out + 8 * items))[2 * item] = ((global Pair*)(out + 2 * items))[item];",
      "{ float s$# = 0; for (int k$# = 0; k$# < (int)($U & 63); ++k$#) s$# += (float)(in[(int)gx * "
      "70 + k$#] & 255) * 3.0f; $V += (uint)s$#; }",
      "q = q * $U + vload4($A & 1023, in);",
@@ -238,7 +239,7 @@ const Rule shapes{
     {"for (uint k = 0; k < ($U & 15); ++k) v0 = v0 * v0 + in[k * 100 + gx] * v1 * v2 + (v0 >> 9);"
      "for (uint k = 0; k < ($U & 7); ++k) out[5 * items + 3 * item + (in[k * gx] & 1)] += k;",
      "for (int k = 0; k < (int)($U & 63); ++k) f += (float)(in[(int)gx * 70 + k] & 255) * 3.0f;"
-     "pairs[$U & 3].high = $E; pairs[$E & 3] = pairs[$U & 3]; v0 += pairs[v1 & 3].high;",
+     "$S",
      "out[15 * items + flipped] = in[item] + $U;",
      "out[slot] = in[(int)gx * (int)(u0 & 63) + (int)gy] ^ $E;",
      "for (uint k = 0; k < ($U & 15); ++k) v0 += in[k * 100 + gx] * in[gy * 20 + k]; $S",

@@ -1,5 +1,8 @@
 #include "compiler/analysis/frequency.h"
+#include "compiler/ir/primitives.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -24,8 +27,10 @@ double chanceWithin(const Value* condition, unsigned& budget) {
     return isEither ? std::max(first, second) : std::min(first, second);
   }
   const auto* test = dyn_cast<ICmpInst>(condition);
-  // A comparison with a constant often tests a flag or a kind.
-  if (!test || !test->isEquality() || isa<Constant>(test->getOperand(1)))
+  // A comparison with a constant often tests a flag or a kind, and one of ids picks a work-item.
+  if (!test || !test->isEquality() || any_of(test->operand_values(), [](const Value* side) {
+        return isa<Constant>(side) || isQuery(calledPrimitive(side));
+      }))
     return 0.5;
   return test->getPredicate() == CmpInst::ICMP_EQ ? equalShare : 1 - equalShare;
 }
@@ -37,13 +42,26 @@ double chanceOf(const Value* condition) {
   return chanceWithin(condition, budget);
 }
 
-bool isRare(const BasicBlock& block) {
-  const BasicBlock* from = block.getSinglePredecessor();
-  const auto* branch = from ? dyn_cast<BranchInst>(from->getTerminator()) : nullptr;
-  if (!branch || branch->isUnconditional())
-    return false;
-  const double chance = chanceOf(branch->getCondition());
-  return (branch->getSuccessor(0) == &block ? chance : 1 - chance) < 2 * equalShare;
+BlockSet rareBlocks(const Function& function) {
+  const DominatorTree dominators(const_cast<Function&>(function));
+  const LoopInfo loops(dominators);
+  BlockSet usual{&function.getEntryBlock()};
+  BlockSet rare;
+  for (const BasicBlock* block : ReversePostOrderTraversal<const Function*>(&function)) {
+    if (!usual.contains(block)) {
+      rare.insert(block);
+      continue;
+    }
+    const auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+    const Loop* loop = loops.getLoopFor(block);
+    const double chance = branch && branch->isConditional() && !(loop && loop->isLoopExiting(block))
+                              ? chanceOf(branch->getCondition())
+                              : 0.5;
+    for (const auto [index, next] : enumerate(successors(block)))
+      if ((index == 0 ? chance : 1 - chance) > 2 * equalShare)
+        usual.insert(next);
+  }
+  return rare;
 }
 
 } // namespace lanewise::compiler

@@ -17,7 +17,10 @@ inline double estimatedFrequency(const llvm::LoopInfo& loops, const llvm::BasicB
 /// The share of work-items for which `condition` holds.
 double chanceOf(const llvm::Value* condition);
 
-/// Whether only a branch that is seldom taken leads to `block`, as when a search finds its key.
-bool isRare(const llvm::BasicBlock& block);
+using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock*, 8>;
+
+/// The blocks that only seldom-taken branches lead to, as when a search finds its key. The exit of
+/// a loop is no such branch.
+BlockSet rareBlocks(const llvm::Function& function);
 
 } // namespace lanewise::compiler

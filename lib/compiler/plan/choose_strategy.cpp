@@ -92,6 +92,8 @@ Strategy chooseStrategy(const KernelState& state) {
   const bool isFree = forced == abi::ForcedForm();
   if (!isFree && !forced.serial)
     return strategy;
+  if (state.extent()[strategy.laneDimension] == 1 && isFree)
+    return {.scalarReason = "a thread has no neighbouring work-items"};
 
   const auto [price, serialLoops] = estimatePrices(state, strategy.laneDimension);
   const bool mayMix = !serialLoops.empty() && price.mixed * leadOfMixed < price.within;
@@ -115,7 +117,7 @@ Strategy chooseStrategy(const KernelState& state) {
   const uint32_t along = strategy.laneDimension + 1;
   if (!strategy.scalarReason)
     addRival(strategy, {.width = 1}, price.within / best);
-  if ((strategy.scalarReason || strategy.hasSerialLoops) && state.extent()[along - 1] != 1)
+  if (strategy.scalarReason || strategy.hasSerialLoops)
     addRival(strategy, {.along = along}, price.across / best,
              strategy.scalarReason ? dearerLanes : 1);
   if (!strategy.hasSerialLoops && !serialLoops.empty() && price.mixed < price.within)

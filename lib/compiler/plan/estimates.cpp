@@ -87,7 +87,10 @@ SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
   const LoopInfo& loops = shapes.order().loops();
   DenseMap<const Loop*, double> work;
   const Loop* hottest = nullptr;
+  const BlockSet rare = rareBlocks(*shapes.order().blocks().front()->getParent());
   for (const BasicBlock* block : shapes.order().blocks()) {
+    if (rare.contains(block))
+      continue;
     const Loop* loop = loops.getLoopFor(block);
     work[loop] += estimatedFrequency(loops, *block) *
                   (shapes.splitsLanes(block) + count_if(*block, [&](const Instruction& value) {
@@ -96,7 +99,9 @@ SmallVector<const BasicBlock*> hottestBlocks(const ShapeAnalysis& shapes) {
     if (work.lookup(loop) > work.lookup(hottest))
       hottest = loop;
   }
-  return blocksOf(hottest, shapes);
+  SmallVector<const BasicBlock*> blocks = blocksOf(hottest, shapes);
+  erase_if(blocks, [&](const BasicBlock* block) { return rare.contains(block); });
+  return blocks;
 }
 
 bool computes(const ShapeAnalysis& shapes, const Instruction& instruction) {
@@ -278,9 +283,8 @@ Pressure estimatePressure(const Target& target, Function& function, unsigned dim
           isSparse(shapes, instruction) && (stride == 0 ? !isa<LoadInst>(instruction) : stride > 8);
       pressure.walksRows |= loop && stride >= 256 && walksAlongRow(instruction, *loop, shapes);
       if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
-        pressure.updatesCounter |= !isRare(*block) &&
-                                   update->getPointerAddressSpace() != LocalSpace &&
-                                   !isSparse(shapes, *update);
+        pressure.updatesCounter |=
+            update->getPointerAddressSpace() != LocalSpace && !isSparse(shapes, *update);
     }
   }
   // The masks of the way that runs, and of those that are still to.

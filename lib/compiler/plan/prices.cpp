@@ -236,7 +236,7 @@ private:
       double chance = splits ? chanceOf(branch->getCondition()) : 1;
       chance = splits && index != 0 ? 1 - chance : chance;
       const double anyLane =
-          shapes_.splitsLanes(&block) ? 1 - std::pow(1 - chance, lanes_) : chance;
+          branchesOnData(shapes_, block) ? 1 - std::pow(1 - chance, lanes_) : chance;
       const Loop* inner = loops_.getLoopFor(next);
       SmallVector<BasicBlock*> targets{const_cast<BasicBlock*>(next)};
       if (inner != loop) {
@@ -304,8 +304,9 @@ private:
       chain = price.within + cycles_.chase * (loop ? 1 : longChain);
     // The CPU overlaps the end of one iteration, or work-item, with the start of the next.
     Blocks usual;
-    copy_if(blocks, std::back_inserter(usual),
-            [&](const BasicBlock* block) { return shares_.lookup(block).within > 0.75; });
+    copy_if(blocks, std::back_inserter(usual), [&](const BasicBlock* block) {
+      return !rare_.contains(block) && shares_.lookup(block).within > 0.2;
+    });
     const double length =
         sum_of(map_range(usual, [](const BasicBlock* block) { return block->size(); }));
     chain = std::max(chain, longestChain(usual, state_.target.costs().latency) * length /
@@ -348,6 +349,7 @@ private:
   const LoopInfo& loops_;
   SmallPtrSet<const BasicBlock*, 8> vectorized_;
   bool refills_;
+  BlockSet rare_ = rareBlocks(*state_.function);
   DenseMap<const BasicBlock*, double> trips_;
   /// The blocks of each loop that are in no inner one.
   DenseMap<const Loop*, Blocks> ownBlocks_;

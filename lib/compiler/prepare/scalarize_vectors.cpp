@@ -56,12 +56,15 @@ void scalarizeVectors(KernelState& state) {
     return;
   const DominatorTree dominators(*state.function);
   const LoopInfo loops(dominators);
+  const BlockSet rare = rareBlocks(*state.function);
   double moves = 0;
   double swizzles = 0;
   double wholeOperations = 0;
   double fullOperations = 0;
   for (const Instruction& instruction : instructions(*state.function)) {
-    const double frequency = estimatedFrequency(loops, *instruction.getParent());
+    const double frequency = rare.contains(instruction.getParent())
+                                 ? 0
+                                 : estimatedFrequency(loops, *instruction.getParent());
     Type* type = instruction.getType();
     if (const auto* store = dyn_cast<StoreInst>(&instruction))
       type = store->getValueOperand()->getType();

@@ -72,6 +72,8 @@ Expected<std::string> Target::emit(Module& module, Effort effort, bool assembly)
   machine_->setOptLevel(effort == Effort::Full    ? CodeGenOptLevel::Default
                         : effort == Effort::Quick ? CodeGenOptLevel::Less
                                                   : CodeGenOptLevel::None);
+  // Once on, for whatever reason, this would stay on.
+  machine_->setFastISel(effort != Effort::Full);
   setOption("fast-isel", effort == Effort::Full ? "false" : "true");
   setOption("enable-misched", effort == Effort::Full ? "true" : "false");
   SmallString<0> output;
