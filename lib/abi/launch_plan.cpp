@@ -57,6 +57,8 @@ Extent roundedRange(const Size3& globalSize, unsigned threads) {
 
 /// Cuts the range into boxes that are as long as possible along the lanes.
 Size3 freeTileSize(const CodeInfo& code, const Size3& globalSize, unsigned threads) {
+  if (threads == 1 && !code.transposes)
+    return globalSize;
   uint64_t wanted = threads > 1 ? threads * tilesPerThread : 1;
   Size3 tile = globalSize;
   for (unsigned dimension = 0; code.transposes && dimension < 3; ++dimension) {
@@ -116,6 +118,12 @@ Specialization specializationFor(const KernelTraits& traits, const Launch& launc
 bool isTrifle(const KernelTraits& traits, const Launch& launch) {
   const uint64_t items = itemsOf(launch);
   return !traits.hasLoops && items < 8192 && items * traits.instructions < 4 << 20;
+}
+
+unsigned usefulThreads(const KernelTraits& traits, const Launch& launch, unsigned threads) {
+  // So many instructions end before another thread could start.
+  constexpr uint64_t fleeting = 32768;
+  return isTrifle(traits, launch) && itemsOf(launch) * traits.instructions < fleeting ? 1 : threads;
 }
 
 uint64_t itemsOf(const Launch& launch) {

@@ -18,6 +18,9 @@ Specialization specializationFor(const KernelTraits& traits, const Launch& launc
 /// Whether `launch` is so short that any code will do.
 bool isTrifle(const KernelTraits& traits, const Launch& launch);
 
+/// How many of `threads` are worth waking for `launch`.
+unsigned usefulThreads(const KernelTraits& traits, const Launch& launch, unsigned threads);
+
 uint64_t itemsOf(const Launch& launch);
 
 /// Sets the launch's group counts and tiles from its sizes, and returns the number of tiles.

@@ -139,7 +139,8 @@ constexpr Step steps[] = {
      "jump-threading,correlated-propagation,adce,dse,loop-mssa(licm),"
      "simplifycfg<hoist-common-insts;sink-common-insts>,loop(loop-rotate),"
      "loop-vectorize,loop-load-elim," COMBINE ",simplifycfg<switch-to-lookup;no-keep-loops>,"
-     "slp-vectorizer,vector-combine,loop-unroll<O3>,sroa<preserve-cfg>"},
+     "slp-vectorizer,vector-combine,loop-unroll<O3;no-runtime>,sroa<preserve-cfg>"},
+    {Stage::Within, When::Modest, "cancel-reversals", cancelReversals},
 
     {Stage::Finish, When::Always, "simplify-local-accesses", simplifyLocalAccesses},
     {Stage::Finish, When::Optimizing, "combine-atomics", combineAtomics},

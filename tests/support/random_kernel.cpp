@@ -154,6 +154,9 @@ const Rule statements{
      "((global Pair*)(out + 8 * items))[2 * item] = ((global Pair*)(out + 2 * items))[item];",
      "{ float s$# = 0; for (int k$# = 0; k$# < (int)($U & 63); ++k$#) s$# += (float)(in[(int)gx * "
      "70 + k$#] & 255) * 3.0f; $V += (uint)s$#; }",
+     "{ uint t$#[64]; for (int k = 0; k < 64; ++k) t$#[k] = k;"
+     "  for (int k = ($U & 31) + 32; k >= 0; --k) t$#[k] = t$#[k] * 3 + in[gx + (ulong)k] * k;"
+     "  $V += t$#[$E & 63]; }",
      "q = q * $U + vload4($A & 1023, in);",
      "q.zx += (uint2){$E, $E};",
      "q = $C ? q.wzyx : q + 1;",

@@ -103,6 +103,7 @@ KernelLaunch::KernelLaunch(const Kernel& kernel, const Program::KernelCode& code
     bounds_ = argumentBounds();
   const trace::Span span("code generation", info_->name, codeGenerationNanoseconds);
   code_ = code.kernel->codeFor(launch, threads_);
+  threads_ = abi::usefulThreads(info_->traits, launch, threads_);
   plan_ = TiledLaunch(launch, code_.variant->code.info, threads_);
   require(plan_.scratchBytes <= maxAllocationBytes(), CL_OUT_OF_RESOURCES,
           "a work-group of kernel '", info_->name, "' needs ", plan_.scratchBytes,

@@ -60,8 +60,12 @@ void CompiledKernel::expect() {
 
 LaunchCode CompiledKernel::codeFor(const abi::Launch& launch, unsigned threads) {
   const Demand demand{launch, threads};
-  const Key wanted = keyFor(demand);
+  const bool isTrifle = abi::isTrifle(info_.traits, launch);
   const std::lock_guard lock(mutex_);
+  if (LaunchCode any{.contest = isTrifle ? variants_.find({}) : nullptr};
+      any.contest && (any.variant = any.contest->champion()))
+    return any;
+  const Key wanted = keyFor(demand);
   LaunchCode code{.contest = variants_.find(wanted)};
   if (code.contest && (code.variant = code.contest->champion()))
     return code;
@@ -69,7 +73,7 @@ LaunchCode CompiledKernel::codeFor(const abi::Launch& launch, unsigned threads) 
   hasLaunched_ = true;
   code.lender = variants_.nearest(wanted);
   const Variant* standIn = standInFor(wanted, code.lender.get());
-  if (!code.contest && !abi::isTrifle(info_.traits, launch) && variants_.admits(wanted))
+  if (!code.contest && !isTrifle && variants_.admits(wanted))
     code.contest = open(wanted, demand, standIn);
   if (!code.contest && !code.lender && !(code.contest = variants_.find({})))
     code.contest = open({}, demand, standIn);

@@ -3,6 +3,7 @@
 #include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -48,10 +49,20 @@ Value* classify(Builder& builder, const Call& call) {
 }
 
 Value* anyOrAll(Builder& builder, const Call& call) {
-  Value* bits = builder.element(call[0], 0);
-  for (unsigned index = 1; index < elementCount(call[0]->getType()); ++index)
-    bits = builder.CreateBinOp(call.name == "any" ? Instruction::Or : Instruction::And, bits,
-                               builder.element(call[0], index));
+  const auto operation = call.name == "any" ? Instruction::Or : Instruction::And;
+  // Halving keeps the vector whole.
+  Value* vector = call[0];
+  unsigned count = elementCount(vector->getType());
+  for (; count > 3; count /= 2) {
+    Value* high =
+        builder.CreateShuffleVector(vector, createSequentialMask(count / 2, count / 2, 0));
+    vector = builder.CreateBinOp(
+        operation, builder.CreateShuffleVector(vector, createSequentialMask(0, count / 2, 0)),
+        high);
+  }
+  Value* bits = builder.element(vector, 0);
+  for (unsigned index = 1; index < count; ++index)
+    bits = builder.CreateBinOp(operation, bits, builder.element(vector, index));
   return builder.CreateZExt(builder.CreateIsNeg(bits), call.type);
 }
 

@@ -19,6 +19,7 @@ void guardDivisions(KernelState& state);
 void simplifyLocalAccesses(KernelState& state);
 void shortenLiveRanges(KernelState& state);
 void widenMasks(KernelState& state);
+void cancelReversals(KernelState& state);
 void shuffleTruncations(KernelState& state);
 void hoistLaneSpills(KernelState& state);
 

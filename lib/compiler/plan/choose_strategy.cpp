@@ -19,7 +19,11 @@ constexpr uint64_t largestPrivateBytes = 64 << 10;
 /// Programs that are written for x should stay with it unless another dimension is clearly better.
 constexpr double leadOverX = 1.5;
 /// Lanes also hide waits for memory, which the prices leave out.
-constexpr double leadOverLanes = 1.0;
+constexpr double leadOverLanes = 1.15;
+/// Without lanes, each barrier costs a save and a load for each work-item.
+constexpr double leadOverBarriers = 1.5;
+/// Rows that are transposed use whole cache lines.
+constexpr double leadOverTransposing = 3;
 /// A mixed form has two kinds of code to get wrong.
 constexpr double leadOfMixed = 1.3;
 /// Code with lanes takes about this many times as long to compile as code without.
@@ -34,6 +38,15 @@ void addRival(Strategy& strategy, const abi::ForcedForm& form, double slowdown, 
   constexpr double evenPrice = 150;
   if (slowdown < hopeless)
     strategy.rivals.push_back({form, uint32_t(evenPrice * effort * slowdown * slowdown)});
+}
+
+/// How far one work-item at a time must be ahead, for what the prices leave out.
+double leadOfScalar(const KernelState& state, unsigned laneDimension) {
+  const unsigned rowDimension = laneDimension == 0 ? 1 : 0;
+  if (state.extent()[rowDimension] > 1 && readsId(*state.function, rowDimension) &&
+      estimateRowGain(*state.function, laneDimension, rowDimension) == RowGain::Transposition)
+    return leadOverTransposing;
+  return state.traits.usesBarriers ? leadOverBarriers : leadOverLanes;
 }
 
 const char* obstacleToLanes(const KernelState& state) {
@@ -96,9 +109,10 @@ Strategy chooseStrategy(const KernelState& state) {
     return {.scalarReason = "a thread has no neighbouring work-items"};
 
   const auto [price, serialLoops] = estimatePrices(state, strategy.laneDimension);
+  const double within = price.within * leadOfScalar(state, strategy.laneDimension);
   const bool mayMix = !serialLoops.empty() && price.mixed * leadOfMixed < price.within;
-  const double best = std::min({price.within * leadOverLanes, price.across,
-                                mayMix ? price.mixed * leadOfMixed : price.across});
+  const double best =
+      std::min({within, price.across, mayMix ? price.mixed * leadOfMixed : price.across});
   if (state.report) {
     const char* unit = "cycles for each work-item";
     state.report->considered("one work-item at a time", price.within, unit);
@@ -106,7 +120,7 @@ Strategy chooseStrategy(const KernelState& state) {
     if (!serialLoops.empty())
       state.report->considered("the same, with serial loops", price.mixed, unit);
   }
-  if (isFree && best == price.within * leadOverLanes && best < price.across)
+  if (isFree && best == within && best < price.across)
     strategy.scalarReason = "lanes would cost more than they gain";
   else
     strategy.hasSerialLoops = !serialLoops.empty() && (forced.serial || best < price.across);
@@ -116,7 +130,7 @@ Strategy chooseStrategy(const KernelState& state) {
 
   const uint32_t along = strategy.laneDimension + 1;
   if (!strategy.scalarReason)
-    addRival(strategy, {.width = 1}, price.within / best);
+    addRival(strategy, {.width = 1}, within / best);
   if (strategy.scalarReason || strategy.hasSerialLoops)
     addRival(strategy, {.along = along}, price.across / best,
              strategy.scalarReason ? dearerLanes : 1);
@@ -139,6 +153,9 @@ abi::ForcedForm requestFor(const Strategy& strategy, const Form& form) {
 
 std::vector<abi::Rival> rivalsOf(const KernelState& state, const Strategy& strategy,
                                  const Form& form) {
+  // Such code runs launches of every kind, so no measurement would hold for the next.
+  if (state.key == abi::Specialization())
+    return {};
   std::vector<abi::Rival> rivals = strategy.rivals;
   if (form.width > 1 && form.smallRange && !state.traits.usesSubGroups) {
     auto addNeighbour = [&](auto change) {

@@ -72,6 +72,17 @@ bool chasesPointers(ArrayRef<const BasicBlock*> blocks, const ShapeAnalysis& sha
   return false;
 }
 
+/// Whether `pointer` is an element of a table, at an index that neighbours load side by side.
+bool hasLoadedIndex(const ShapeAnalysis& shapes, const Value& pointer) {
+  using namespace PatternMatch;
+  const auto* element = dyn_cast<GetElementPtrInst>(&pointer);
+  Instruction* index = nullptr;
+  return element && element->getNumIndices() == 1 &&
+         shapes.shapeOf(element->getPointerOperand()).isUniform() &&
+         match(element->getOperand(1), m_ZExtOrSExtOrSelf(m_Instruction(index))) &&
+         isa<LoadInst>(index) && !isSparse(shapes, *index);
+}
+
 /// The headers of the loops that LLVM can vectorise, which it tries on a copy.
 SmallPtrSet<const BasicBlock*, 8> vectorizedLoops(const KernelState& state, const LoopInfo& loops) {
   SmallPtrSet<const BasicBlock*, 8> headers;
@@ -184,6 +195,15 @@ private:
     return cycles_.scalar * instructionsIn(instruction);
   }
 
+  /// Whether `access` touches a new cache line in each iteration, which neighbours would share.
+  bool walksDownColumn(const Instruction& access, const Loop* loop) const {
+    constexpr uint64_t lineBytes = 64;
+    const Value* pointer = getLoadStorePointerOperand(&access);
+    return loop && pointer && pointer->getType()->getPointerAddressSpace() == GlobalSpace &&
+           strideOf(shapes_, access) != 0 && !isSparse(shapes_, access) &&
+           AbsoluteValue(advanceOf(pointer, *loop).value_or(lineBytes)) >= lineBytes;
+  }
+
   double acrossAccess(const Instruction& access, AccessKind kind, const Loop* loop,
                       bool isMasked) const {
     if (kind == AccessKind::Serial)
@@ -193,7 +213,8 @@ private:
     if (!isSparse(shapes_, access))
       return kind == AccessKind::Uniform ? cycles_.access / lanes_ : whole;
     const double elements = elementCount(typeMovedBy(access));
-    const double masking = isMasked && isa<StoreInst>(access) ? 2 : 1;
+    const bool lanesLeave = loop && shapes_.isDivergent(loop);
+    const double masking = (isMasked && isa<StoreInst>(access)) || lanesLeave ? 2 : 1;
     switch (kind) {
     case AccessKind::Strided:
     case AccessKind::UnknownStride: {
@@ -201,6 +222,8 @@ private:
       return cycles_.strided * elements * masking * (merges ? mergedShare : 1);
     }
     case AccessKind::Scattered:
+      if (!isMasked && hasLoadedIndex(shapes_, *getLoadStorePointerOperand(&access)))
+        return cycles_.strided * elements;
       return (cycles_.gathered + (elements - 1) * cycles_.strided * mergedShare) * masking;
     default:
       return 4 * whole;
@@ -275,7 +298,8 @@ private:
         if (isFree(instruction) || (!loop && !instruction.mayHaveSideEffects() && extent_ > 1 &&
                                     shapes_.shapeOf(&instruction).isUniform()))
           continue;
-        price.within += share.within * within(instruction);
+        price.within += share.within * (within(instruction) +
+                                        (walksDownColumn(instruction, loop) ? cycles_.miss : 0));
         price.across += share.across * across(instruction, loop, isMasked);
       }
     }
@@ -297,9 +321,10 @@ private:
   }
 
   void waitForChains(const Loop* loop, const Blocks& blocks, Price& price) const {
-    double chain = loop ? recurrenceCycles(blocks, state_.target.costs().latency,
-                                           [](const PHINode&) { return true; })
-                        : 0;
+    double chain =
+        loop ? recurrenceCycles(blocks, state_.target.costs().latency,
+                                [&](const PHINode& phi) { return !advanceOf(&phi, *loop); })
+             : 0;
     if (chasesPointers(blocks, shapes_, loop != nullptr))
       chain = price.within + cycles_.chase * (loop ? 1 : longChain);
     // The CPU overlaps the end of one iteration, or work-item, with the start of the next.
@@ -316,7 +341,6 @@ private:
   }
 
   Price priceOfLoop(const Loop& loop) {
-    const size_t serialBefore = prices_.serialLoops.size();
     Price price = priceOfBody(&loop, loop.getSubLoops());
     const bool waits = any_of(ownBlocks_.at(&loop), [](const BasicBlock* block) {
       return any_of(*block, [](const Instruction& call) {
@@ -333,8 +357,8 @@ private:
         waits && !isEnteredByAll ? 1 : trips_.lookup_or(loop.getHeader(), tripsPerLoop);
     price = {price.within * trips, price.across * trips / share, price.mixed * trips / share};
     if (const double serial = price.within + serialCallCycles;
-        leadOfSerial * serial < price.mixed && isSelfContained(loop.getBlocks())) {
-      prices_.serialLoops.truncate(serialBefore);
+        leadOfSerial * serial < price.mixed && isSelfContained(loop.getBlocks()) &&
+        (loop.isOutermost() || !isSelfContained(loop.getParentLoop()->getBlocks()))) {
       prices_.serialLoops.push_back(loop.getHeader());
       price.mixed = serial;
     }

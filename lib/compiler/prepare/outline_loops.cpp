@@ -27,11 +27,17 @@ void outline(KernelState& state, ArrayRef<Body> bodies) {
   for (const Body& body : bodies) {
     if (!isSelfContained(body))
       continue;
-    if (Function* outlined =
-            CodeExtractor(body).extractCodeRegion(CodeExtractorAnalysisCache(function))) {
-      outlined->addFnAttr(Attribute::NoInline);
-      setMark(*outlined, FunctionMark::Serial);
-    }
+    SetVector<Value*> inputs;
+    SetVector<Value*> results;
+    Function* outlined = CodeExtractor(body).extractCodeRegion(CodeExtractorAnalysisCache(function),
+                                                               inputs, results);
+    if (!outlined)
+      continue;
+    outlined->addFnAttr(Attribute::NoInline);
+    setMark(*outlined, FunctionMark::Serial);
+    // Otherwise each iteration would store its results.
+    for (Argument& result : drop_begin(outlined->args(), inputs.size()))
+      result.addAttr(Attribute::NoAlias);
   }
   if (bodies.empty())
     return;

@@ -41,6 +41,8 @@ struct Costs {
     double division;
     /// A branch on data, on average.
     double branch;
+    /// What an access costs more if it touches a new cache line that isn't the next one.
+    double miss;
     /// A load that has to wait for the one before it, and is seldom in the first-level cache.
     double chase;
     /// Not in cycles: the instructions that the CPU looks ahead for independent work.

@@ -24,6 +24,7 @@ constexpr Costs x86Costs{
                .gathered = 2,
                .division = 4,
                .branch = 2.5,
+               .miss = 4,
                .chase = 10,
                .window = 100},
     .latency = {.multiply = 4,
