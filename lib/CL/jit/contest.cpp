@@ -13,7 +13,7 @@ constexpr double coldNanoseconds = 1e6;
 /// Less running time than this is not worth a file.
 constexpr uint64_t shortestSaved = 500'000;
 /// An idle CPU compiles a rival this many times sooner than a busy one.
-constexpr uint64_t idleDiscount = 100;
+constexpr uint64_t idleDiscount = 400;
 constexpr size_t mostForms = 8;
 
 std::string describe(const Variant& winner, const Variant& loser, double speed) {

@@ -27,7 +27,7 @@ constexpr double leadOverTransposing = 3;
 /// A mixed form has two kinds of code to get wrong.
 constexpr double leadOfMixed = 1.3;
 /// Code with lanes takes about this many times as long to compile as code without.
-constexpr double dearerLanes = 2;
+constexpr double dearerLanes = 3;
 /// Another width seldom gains a tenth, so only a kernel that runs for long tries it.
 constexpr uint32_t neighbourPrice = 2000;
 /// The estimates are not out by this factor.
@@ -35,7 +35,7 @@ constexpr double hopeless = 12;
 
 /// A rival that is estimated to take `slowdown` times as long is that much less likely to win.
 void addRival(Strategy& strategy, const abi::ForcedForm& form, double slowdown, double effort = 1) {
-  constexpr double evenPrice = 150;
+  constexpr double evenPrice = 500;
   if (slowdown < hopeless)
     strategy.rivals.push_back({form, uint32_t(evenPrice * effort * slowdown * slowdown)});
 }
@@ -134,7 +134,7 @@ Strategy chooseStrategy(const KernelState& state) {
   if (strategy.scalarReason || strategy.hasSerialLoops)
     addRival(strategy, {.along = along}, price.across / best,
              strategy.scalarReason ? dearerLanes : 1);
-  if (!strategy.hasSerialLoops && !serialLoops.empty() && price.mixed < price.within)
+  if (!strategy.hasSerialLoops && mayMix)
     addRival(strategy, {.along = along, .serial = true}, leadOfMixed * price.mixed / best);
   return strategy;
 }

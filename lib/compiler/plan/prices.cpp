@@ -26,10 +26,15 @@ namespace {
 /// Lanes that a loop may leave at different times are active for this share of it, or for the
 /// second if it searches.
 constexpr double activeShare = 0.6;
-constexpr double searchingShare = 0.4;
+constexpr double searchingShare = 0.5;
+/// A search is mostly shorter than other loops.
+constexpr double tripsPerSearch = 6;
+/// Of the branches on data that go the less usual way, the CPU fails to foresee this share.
+constexpr double unforeseenShare = 0.4;
 /// A call for each lane, with its arguments and results.
 constexpr double serialCallCycles = 15;
 constexpr double leadOfSerial = 1.25;
+constexpr double shortestSerial = 60;
 /// Fetching elements for lanes gets cheaper where a lane's are neighbours, and are transposed.
 constexpr double mergedShare = 0.5;
 /// The registers of lanes that a loop with a long chain gets, if the launch can fill them.
@@ -213,7 +218,8 @@ private:
     if (!isSparse(shapes_, access))
       return kind == AccessKind::Uniform ? cycles_.access / lanes_ : whole;
     const double elements = elementCount(typeMovedBy(access));
-    const bool lanesLeave = loop && shapes_.isDivergent(loop);
+    const bool lanesLeave =
+        loop && shapes_.isDivergent(loop) && !isPrivate(getLoadStorePointerOperand(&access));
     const double masking = (isMasked && isa<StoreInst>(access)) || lanesLeave ? 2 : 1;
     switch (kind) {
     case AccessKind::Strided:
@@ -291,7 +297,8 @@ private:
       if (branchesOnData(shapes_, *block) && !(loop && loop->isLoopExiting(block))) {
         hasBranched = true;
         const double chance = chanceOf(block->getTerminator()->getOperand(0));
-        price.within += share.within * cycles_.branch * 2 * std::min(chance, 1 - chance);
+        price.within +=
+            share.within * cycles_.misprediction * unforeseenShare * std::min(chance, 1 - chance);
       }
       for (const Instruction& instruction : *block) {
         // Outside loops, what doesn't vary is done once for many work-items.
@@ -348,16 +355,23 @@ private:
       });
     });
     const bool isEnteredByAll = shapes_.leaderOf(loop.getLoopPreheader())->isEntryBlock();
-    // Lanes that all want one lock take turns, and each turn runs the whole vector.
-    const double share = waits ? (isEnteredByAll ? 1.0 / (lanes_ * lanes_) : 1.0 / lanes_)
-                         : !shapes_.isDivergent(&loop) || refills_ ? 1
-                         : searches(loop)                          ? searchingShare
-                                                                   : activeShare;
-    const double trips =
-        waits && !isEnteredByAll ? 1 : trips_.lookup_or(loop.getHeader(), tripsPerLoop);
-    price = {price.within * trips, price.across * trips / share, price.mixed * trips / share};
+    const bool isSearch = shapes_.isDivergent(&loop) && searches(loop);
+    double share = !shapes_.isDivergent(&loop) || refills_ ? 1
+                   : isSearch                              ? searchingShare
+                                                           : activeShare;
+    double trips = trips_.lookup_or(loop.getHeader(), tripsPerLoop);
+    if (waits) {
+      // Lanes that all want one lock take turns, and each turn runs the whole vector.
+      share = 1.0 / (isEnteredByAll ? lanes_ * lanes_ : lanes_);
+      trips = isEnteredByAll ? trips : 1;
+    } else if (isSearch) {
+      trips = std::min(trips, tripsPerSearch);
+    }
+    price = {price.within * trips + (isSearch ? cycles_.misprediction : 0),
+             price.across * trips / share, price.mixed * trips / share};
     if (const double serial = price.within + serialCallCycles;
-        leadOfSerial * serial < price.mixed && isSelfContained(loop.getBlocks()) &&
+        leadOfSerial * serial < price.mixed && serial > shortestSerial &&
+        isSelfContained(loop.getBlocks()) &&
         (loop.isOutermost() || !isSelfContained(loop.getParentLoop()->getBlocks()))) {
       prices_.serialLoops.push_back(loop.getHeader());
       price.mixed = serial;

@@ -39,8 +39,7 @@ struct Costs {
     double gathered;
     /// A quotient or a root, of a scalar or of a whole register.
     double division;
-    /// A branch on data, on average.
-    double branch;
+    double misprediction;
     /// What an access costs more if it touches a new cache line that isn't the next one.
     double miss;
     /// A load that has to wait for the one before it, and is seldom in the first-level cache.

@@ -23,7 +23,7 @@ constexpr Costs x86Costs{
                .strided = 1.2,
                .gathered = 2,
                .division = 4,
-               .branch = 2.5,
+               .misprediction = 16,
                .miss = 4,
                .chase = 10,
                .window = 100},
