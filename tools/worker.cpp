@@ -12,12 +12,10 @@
 #include <link.h>
 #include <malloc.h>
 #include <poll.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 
 using namespace llvm;
 
@@ -38,13 +36,6 @@ void exitWithDriver() {
   fcntl(driverSocket, F_SETOWN, getpid());
   fcntl(driverSocket, F_SETFL, O_ASYNC);
   raise(SIGIO);
-}
-
-void yieldToEverybody() {
-  const sched_param none{};
-  sched_setscheduler(0, SCHED_IDLE, &none);
-  // Linux may share time out among sessions first, and the worker has its own.
-  std::ofstream("/proc/self/autogroup") << 19;
 }
 
 /// This executable and its LLVM, Clang and translator libraries, which can be upgraded one by one.
@@ -150,8 +141,6 @@ int runWorker(Arguments arguments) {
     const auto request = support::decode<protocol::Request>(*message);
     if (!request)
       return reportFailure("the driver's request is damaged");
-    if (request->isIdle)
-      yieldToEverybody();
     const std::string reply = support::encode(worker.answer(*request));
     // An idle worker holds no folder, and the output of a job that ended well explains nothing.
     if (chdir("/") == 0 && ftruncate(STDERR_FILENO, 0) == 0)

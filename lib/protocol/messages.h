@@ -84,8 +84,6 @@ struct Request {
   std::string directory;
   /// Bulk that the job stands for, so that the cache needn't hash it.
   std::string attachment;
-  /// From now on the worker is to take only CPU time that nobody else wants.
-  bool isIdle = false;
 };
 
 /// The state in which the worker found a file. The path may be relative.
@@ -133,7 +131,7 @@ inline auto fields(KernelCode& code) {
 }
 inline auto fields(Request& request) {
   return std::tie(request.kind, request.job, request.cpu, request.disabled, request.directory,
-                  request.attachment, request.isIdle);
+                  request.attachment);
 }
 inline auto fields(Dependency& dependency) {
   return std::tie(dependency.path, dependency.kind, dependency.state);

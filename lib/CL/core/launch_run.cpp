@@ -13,6 +13,7 @@ namespace {
 
 /// What a run that may change its code holds, so that the new code finds room.
 constexpr uint64_t spareScratchBytes = 1 << 20;
+constexpr double shortestTurn = 100'000;
 /// A run looks for new code this often.
 constexpr uint64_t slicesPerThread = 16;
 /// After a launch this long, the next is expected to last until new code comes.
@@ -143,7 +144,8 @@ private:
       if (champion != latest_)
         latest_ = champion;
       if (fits(challenger) && challenger != champion) {
-        first += runDuel({champion, challenger}, scratch, first, count);
+        first +=
+            runDuel({champion, challenger}, scratch, first, std::min(count, duelTiles_.load()));
         continue;
       }
       const exec::Nanoseconds start = exec::now();
@@ -169,6 +171,8 @@ private:
       contest_->spend(time);
       times[side] = time * unevenness(sides[side]);
     }
+    if (std::min(times[0], times[1]) < shortestTurn && each * turns == duelTiles_)
+      duelTiles_ = 4 * each * turns;
     contest_->record(*sides[1], times);
     return turns * each;
   }
@@ -193,6 +197,8 @@ private:
   TiledLaunch plan_;
   const void* arguments_;
   unsigned threads_;
+  /// Grows until a turn is long enough to time. A bad challenger then costs little.
+  std::atomic<uint64_t> duelTiles_ = std::max<uint64_t>(plan_.tiles / 1024 * 2, 2);
   /// What else has run, for the timeline.
   std::atomic<const jit::Variant*> latest_ = nullptr;
   std::atomic<const jit::Variant*> challenger_ = nullptr;

@@ -4,6 +4,7 @@
 #include "support/settings.h"
 
 #include <cstdio>
+#include <ctime>
 #include <deque>
 #include <optional>
 #include <system_error>
@@ -74,6 +75,16 @@ TaskQueue& queueOf(Line line) {
 }
 
 } // namespace
+
+bool findsIdleCpu() {
+  constexpr std::chrono::duration<double> moment(0.02);
+  cpu_set_t cpus{};
+  sched_getaffinity(0, sizeof cpus, &cpus);
+  const std::clock_t before = std::clock();
+  std::this_thread::sleep_for(moment);
+  const double busyCpus = 1.0 * (std::clock() - before) / CLOCKS_PER_SEC / moment.count();
+  return busyCpus < std::max(CPU_COUNT(&cpus), 1) - 0.7;
+}
 
 void runInBackground(Line line, std::string purpose, std::function<void()> task) {
   TaskQueue& queue = queueOf(line);

@@ -16,4 +16,7 @@ enum class Line : uint8_t { Earned, Idle, Guesses, Notes };
 /// and the task waits for the next call to start one.
 void runInBackground(Line line, std::string purpose, std::function<void()> task);
 
+/// Sleeps for a moment, and says whether this process left one of its CPUs alone meanwhile.
+bool findsIdleCpu();
+
 } // namespace lanewise::jit

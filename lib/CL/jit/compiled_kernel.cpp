@@ -185,6 +185,10 @@ uint64_t CompiledKernel::expectedEffort() const {
 Contest::Staff CompiledKernel::staffFor(const Key& key) {
   auto order = [this, key](Contest& contest, const abi::ForcedForm& form, bool isEarned) {
     auto task = [this, key, form, isEarned, owner = owner_, weak = contest.weak_from_this()] {
+      // Even at the lowest priority, a worker slows the kernels down where every CPU runs one.
+      while (!isEarned && !findsIdleCpu())
+        if (weak.expired())
+          return;
       const auto alive = owner.lock();
       const auto target = alive ? weak.lock() : nullptr;
       if (!target || !target->awaits(form))

@@ -25,6 +25,8 @@ namespace {
 /// Workers start only when all others are busy, so most hosts have one.
 class WorkerPool {
 public:
+  explicit WorkerPool(Priority priority = Priority::Normal) : priority_(priority) {}
+
   protocol::Reply exchange(const protocol::Request& request) {
     const auto worker = take();
     try {
@@ -67,7 +69,7 @@ private:
     if (idle_.empty()) {
       // Should this throw, another thread must get the chance that this one was woken for.
       vacancy_.notify_one();
-      idle_.emplace_front();
+      idle_.emplace_front(priority_);
     }
     busy_.splice(busy_.begin(), idle_, idle_.begin());
     return busy_.begin();
@@ -82,13 +84,16 @@ private:
     vacancy_.notify_one();
   }
 
+  Priority priority_;
   Workers idle_;
   Workers busy_;
   std::condition_variable vacancy_;
 };
 
 /// A worker that has given up its priority can't get it back.
-struct IdlePool : WorkerPool {};
+struct IdlePool : WorkerPool {
+  IdlePool() : WorkerPool(Priority::Idle) {}
+};
 
 /// What every answer depends on besides its request. Machines may share a home folder.
 struct Installation {
@@ -190,8 +195,8 @@ protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);
   request.attachment = attachment;
-  request.isIdle = priority == Priority::Idle;
-  WorkerPool& pool = request.isIdle ? processState<IdlePool>() : processState<WorkerPool>();
+  WorkerPool& pool =
+      priority == Priority::Idle ? processState<IdlePool>() : processState<WorkerPool>();
   protocol::Reply reply = pool.exchange(request);
   if (reply.status == abi::BuildStatus::Success && reply.repeatable)
     cache.store(subject, support::encode(reply));

@@ -1,15 +1,13 @@
 // The driver's way to the compiler, and to the cache in front of it.
 #pragma once
 
+#include "CL/jit/worker_process.h"
 #include "abi/features.h"
 #include "protocol/messages.h"
 
 #include <optional>
 
 namespace lanewise::jit {
-
-/// An idle worker gets only the CPU time that nobody else wants.
-enum class Priority : uint8_t { Normal, Idle };
 
 /// Answers from the cache, or else from a worker. Throws WorkerFailure.
 protocol::Reply askCompiler(protocol::JobKind kind, std::string job,

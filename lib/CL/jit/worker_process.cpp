@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <semaphore>
 #include <thread>
@@ -161,7 +163,7 @@ const std::string& workerPath() {
   return *path;
 }
 
-WorkerProcess::WorkerProcess() {
+WorkerProcess::WorkerProcess(Priority priority) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     failToStart(errno);
@@ -170,6 +172,12 @@ WorkerProcess::WorkerProcess() {
   theirs = keep(std::move(theirs));
   output_ = keep(support::Descriptor(memfd_create("lanewise-worker", MFD_CLOEXEC)));
   id_ = Spawn::run(std::make_shared<Spawn>(theirs.get(), output_.get()));
+  if (priority == Priority::Normal || id_ <= 0)
+    return;
+  const sched_param none{};
+  sched_setscheduler(id_, SCHED_IDLE, &none);
+  // Linux may share time out among sessions first, and the worker has its own.
+  std::ofstream("/proc/" + std::to_string(id_) + "/autogroup") << 19;
 }
 
 bool WorkerProcess::isAlive() const {

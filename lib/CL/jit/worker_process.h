@@ -23,12 +23,15 @@ struct WorkerGone : WorkerFailure {
 /// The `lanewise` executable, found relative to this library's file.
 const std::string& workerPath();
 
+/// An idle worker gets only the CPU time that nobody else wants.
+enum class Priority : uint8_t { Normal, Idle };
+
 /// A running worker. It is not a child of the host, which so never sees it in wait() or SIGCHLD. It
 /// ends by itself when this object, or the host, does.
 class WorkerProcess {
 public:
   /// Throws WorkerFailure.
-  WorkerProcess();
+  explicit WorkerProcess(Priority priority);
 
   /// Sends a request and waits for the reply. After a WorkerFailure this object is of no use.
   std::string exchange(std::string_view request);

@@ -31,7 +31,7 @@ constexpr double dearerLanes = 3;
 /// Another width seldom gains a tenth, so only a kernel that runs for long tries it.
 constexpr uint32_t neighbourPrice = 2000;
 /// The estimates are not out by this factor.
-constexpr double hopeless = 12;
+constexpr double hopeless = 6;
 
 /// A rival that is estimated to take `slowdown` times as long is that much less likely to win.
 void addRival(Strategy& strategy, const abi::ForcedForm& form, double slowdown, double effort = 1) {
