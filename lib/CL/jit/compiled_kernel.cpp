@@ -185,7 +185,7 @@ uint64_t CompiledKernel::expectedEffort() const {
 Contest::Staff CompiledKernel::staffFor(const Key& key) {
   auto order = [this, key](Contest& contest, const abi::ForcedForm& form, bool isEarned) {
     auto task = [this, key, form, isEarned, owner = owner_, weak = contest.weak_from_this()] {
-      // Even at the lowest priority, a worker slows the kernels down where every CPU runs one.
+      // Even at a low priority, a worker slows the kernels down where every CPU runs one.
       while (!isEarned && !findsIdleCpu())
         if (weak.expired())
           return;
@@ -194,8 +194,9 @@ Contest::Staff CompiledKernel::staffFor(const Key& key) {
       if (!target || !target->awaits(form))
         return;
       try {
-        target->deliver(form,
-                        compile(jobFor(key, form), isEarned ? Priority::Normal : Priority::Idle));
+        target->deliver(form, compile(jobFor(key, form), isEarned && !target->champion()
+                                                             ? Priority::Normal
+                                                             : Priority::Low));
       } catch (const CompileError&) {
         target->deliver(form, std::nullopt);
         throw;

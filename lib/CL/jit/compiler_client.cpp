@@ -91,8 +91,8 @@ private:
 };
 
 /// A worker that has given up its priority can't get it back.
-struct IdlePool : WorkerPool {
-  IdlePool() : WorkerPool(Priority::Idle) {}
+struct LowPool : WorkerPool {
+  LowPool() : WorkerPool(Priority::Low) {}
 };
 
 /// What every answer depends on besides its request. Machines may share a home folder.
@@ -196,7 +196,7 @@ protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
   request.directory = std::filesystem::current_path(ignored);
   request.attachment = attachment;
   WorkerPool& pool =
-      priority == Priority::Idle ? processState<IdlePool>() : processState<WorkerPool>();
+      priority == Priority::Low ? processState<LowPool>() : processState<WorkerPool>();
   protocol::Reply reply = pool.exchange(request);
   if (reply.status == abi::BuildStatus::Success && reply.repeatable)
     cache.store(subject, support::encode(reply));
@@ -213,7 +213,7 @@ void storeNote(std::string subject, std::string_view note) {
 
 void unloadCompiler() {
   processState<WorkerPool>().endIdle();
-  processState<IdlePool>().endIdle();
+  processState<LowPool>().endIdle();
 }
 
 } // namespace lanewise::jit

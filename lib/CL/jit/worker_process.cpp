@@ -8,10 +8,10 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -174,10 +174,10 @@ WorkerProcess::WorkerProcess(Priority priority) {
   id_ = Spawn::run(std::make_shared<Spawn>(theirs.get(), output_.get()));
   if (priority == Priority::Normal || id_ <= 0)
     return;
-  const sched_param none{};
-  sched_setscheduler(id_, SCHED_IDLE, &none);
+  constexpr int niceness = 12;
+  setpriority(PRIO_PROCESS, id_, std::max(getpriority(PRIO_PROCESS, 0), niceness));
   // Linux may share time out among sessions first, and the worker has its own.
-  std::ofstream("/proc/" + std::to_string(id_) + "/autogroup") << 19;
+  std::ofstream("/proc/" + std::to_string(id_) + "/autogroup") << niceness;
 }
 
 bool WorkerProcess::isAlive() const {

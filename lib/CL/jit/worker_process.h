@@ -23,8 +23,8 @@ struct WorkerGone : WorkerFailure {
 /// The `lanewise` executable, found relative to this library's file.
 const std::string& workerPath();
 
-/// An idle worker gets only the CPU time that nobody else wants.
-enum class Priority : uint8_t { Normal, Idle };
+/// On a CPU that runs a kernel, a worker of low priority gets about a tenth of the time.
+enum class Priority : uint8_t { Normal, Low };
 
 /// A running worker. It is not a child of the host, which so never sees it in wait() or SIGCHLD. It
 /// ends by itself when this object, or the host, does.
