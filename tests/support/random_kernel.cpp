@@ -157,6 +157,8 @@ const Rule statements{
      "{ uint t$#[64]; for (int k = 0; k < 64; ++k) t$#[k] = k;"
      "  for (int k = ($U & 31) + 32; k >= 0; --k) t$#[k] = t$#[k] * 3 + in[gx + (ulong)k] * k;"
      "  $V += t$#[$E & 63]; }",
+     "for (uint k$# = 0; k$# < 3 && out[5 * items + 3 * item + k$#] <= $V; ++k$#)"
+     "  out[5 * items + 3 * item + k$#] += $U & 63;",
      "q = q * $U + vload4($A & 1023, in);",
      "q.zx += (uint2){$E, $E};",
      "q = $C ? q.wzyx : q + 1;",

@@ -218,8 +218,7 @@ private:
     if (!isSparse(shapes_, access))
       return kind == AccessKind::Uniform ? cycles_.access / lanes_ : whole;
     const double elements = elementCount(typeMovedBy(access));
-    const bool lanesLeave =
-        loop && shapes_.isDivergent(loop) && !isPrivate(getLoadStorePointerOperand(&access));
+    const bool lanesLeave = loop && shapes_.isDivergent(loop);
     const double masking = (isMasked && isa<StoreInst>(access)) || lanesLeave ? 2 : 1;
     switch (kind) {
     case AccessKind::Strided:
@@ -228,7 +227,8 @@ private:
       return cycles_.strided * elements * masking * (merges ? mergedShare : 1);
     }
     case AccessKind::Scattered:
-      if (!isMasked && hasLoadedIndex(shapes_, *getLoadStorePointerOperand(&access)))
+      if (const Value* pointer = getLoadStorePointerOperand(&access);
+          isPrivate(pointer) || (!isMasked && hasLoadedIndex(shapes_, *pointer)))
         return cycles_.strided * elements;
       return (cycles_.gathered + (elements - 1) * cycles_.strided * mergedShare) * masking;
     default:

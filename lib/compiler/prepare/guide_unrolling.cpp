@@ -2,7 +2,8 @@
 //
 // Assumes rotated loops. Leaves llvm.loop.unroll.full on short loops that index a private array, so
 // that the array can become registers, and llvm.loop.unroll.disable on other loops with a barrier,
-// where each iteration would become a region of its own.
+// where each iteration would become a region of its own, and on insertions into a buffer.
+#include "compiler/ir/call_graph.h"
 #include "compiler/ir/optimizer.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/prepare/passes.h"
@@ -42,6 +43,17 @@ bool indexesSmallArray(Instruction& instruction, const Loop& loop, ScalarEvoluti
          followsCounter(pointer, loop, evolution);
 }
 
+/// Whether `loop` stores to a buffer until it has found its place. Unrolled, it would have constant
+/// addresses, and the optimiser would carry all that memory in variables through the loops around.
+bool inserts(const Loop& loop) {
+  return loop.isInnermost() && !loop.isOutermost() && !loop.getExitingBlock() &&
+         any_of(loop.blocks(), [](const BasicBlock* block) {
+           return any_of(*block, [](const Instruction& store) {
+             return isa<StoreInst>(store) && getLoadStoreAddressSpace(&store) == GlobalSpace;
+           });
+         });
+}
+
 /// The most iterations of `loop`, if unrolling the loops around it would settle their number.
 uint64_t tripsOf(const Loop& loop, ScalarEvolution& evolution) {
   if (const uint64_t exact = evolution.getSmallConstantTripCount(&loop))
@@ -56,7 +68,7 @@ uint64_t tripsOf(const Loop& loop, ScalarEvolution& evolution) {
 
 void guideUnrolling(KernelState& state) {
   Function& function = *state.function;
-  if (!state.traits.usesBarriers && instructionsOf<AllocaInst>(function).empty())
+  if (!hasLoop(function))
     return;
   const Optimizer::Analyses analyses = state.optimizer.analyze(function);
   // How many copies of each block the loops marked so far will make.
@@ -79,7 +91,7 @@ void guideUnrolling(KernelState& state) {
       }
     }
     if (!gains || trips == 0 || trips * size > unrolledSizeBudget) {
-      if (hasBarrier)
+      if (hasBarrier || inserts(*loop))
         addStringMetadataToLoop(loop, "llvm.loop.unroll.disable", 1);
       continue;
     }
