@@ -4,7 +4,10 @@
 #include "support/workers.h"
 
 #include <algorithm>
+#include <csignal>
 #include <numeric>
+#include <random>
+#include <set>
 
 namespace lanewise::test {
 namespace {
@@ -43,6 +46,12 @@ protected:
       ASSERT_EQ(sums[places[i]], launches * (i * i + 1)) << i;
   }
 
+  bool isCached(std::string_view text) const {
+    return std::ranges::any_of(installation.cacheEntries(), [&](const auto& entry) {
+      return contentsOf(entry).find(text) != std::string::npos;
+    });
+  }
+
   std::string last(const std::string& key) const { return traced(trace, key).back(); }
 
   PrivateInstallation installation;
@@ -54,11 +63,7 @@ TEST_F(Measuring, RunsRivalsOnTilesOfRealLaunchesAndKeepsTheResult) {
     repeatCloseCall([&](unsigned) { return last("choice").starts_with("measured: (width"); });
     EXPECT_FALSE(traced(trace, "challenger").empty());
     // The verdict is saved in the background.
-    EXPECT_TRUE(eventually([&] {
-      return std::ranges::any_of(installation.cacheEntries(), [](const auto& entry) {
-        return contentsOf(entry).find("measured: ") != std::string::npos;
-      });
-    }));
+    EXPECT_TRUE(eventually([&] { return isCached("measured: "); }));
   });
   inTracedChild([&] {
     repeatCloseCall([](unsigned) { return true; });
@@ -108,6 +113,64 @@ TEST_F(Measuring, StartsALargeKernelOnQuickCodeAndChangesInMidLaunch) {
     EXPECT_CONTAINS(last("first form"), "quickest to compile");
     EXPECT_EQ(last("variant"), "k.256x1x1");
   });
+}
+
+TEST_F(Measuring, CompilesAnotherKernelWhileALaunchWaits) {
+  setenv("LANEWISE_THREADS", "2", 1);
+  inChild([&] {
+    const Program program = build("kernel void first(global int* p) { p[get_global_id(0)] = 1; }"
+                                  "kernel void second(global int* p) { p[get_global_id(0)] = 2; }");
+    const Kernel second = kernelOf(program, "second");
+    // Whichever job gets this worker stands still, and the other gets a new one.
+    const pid_t worker = installation.runningWorkers().at(0);
+    kill(worker, SIGSTOP);
+    std::vector<int> values(1 << 16);
+    std::thread launcher([&] { run(program, "first", {{values.size()}}, values); });
+    EXPECT_TRUE(eventually([&] { return installation.runningWorkers().size() == 2; }));
+    kill(worker, SIGCONT);
+    launcher.join();
+    EXPECT_TRUE(eventually([&] { return isCached("second.256x1x1"); }));
+  });
+  unsetenv("LANEWISE_THREADS");
+}
+
+TEST_F(Measuring, LeavesSumsWithTheSameBitsInEveryForm) {
+  constexpr size_t rows = 64;
+  constexpr int length = 203;
+  std::vector<float> in(rows * length);
+  std::mt19937 random;
+  std::ranges::generate(in, [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
+  const std::string source = R"(
+      kernel void k(global float* out, global const float* in, int n) {
+        global const float* row = in + get_global_id(0) * n;
+        float forwards = 0, hinted = 0;
+        double backwards = 0;
+        for (int i = 0; i < n; ++i) forwards += row[i] * in[i];
+        for (int i = n - 1; i >= 0; --i) backwards -= row[i] * (double)row[i];
+        #pragma clang loop vectorize(enable)
+        for (int i = 0; i < n; ++i) hinted += row[i];
+        vstore3((float3)(forwards, backwards, hinted), get_global_id(0), out);
+      })";
+  for (const char* options : {"", "-cl-fast-relaxed-math"}) {
+    std::set<std::string> results;
+    for (const char* form : {"quick", "width=1", "along=x", "general", "serial", "width=4"}) {
+      inChild([&] {
+        setenv("LANEWISE_FORM", form, 1);
+        std::vector<float> out(3 * rows);
+        run(build(source, options), "k", {{rows}}, out, in, length);
+        const float* last = &in[(rows - 1) * length];
+        EXPECT_NEAR(out[3 * rows - 3], std::inner_product(last, last + length, in.data(), 0.0),
+                    1e-4);
+        EXPECT_NEAR(out[3 * rows - 2], -std::inner_product(last, last + length, last, 0.0), 1e-4);
+        // Without fast math, no hint changes the order.
+        EXPECT_NEAR(out.back(), std::accumulate(last, last + length, 0.0F), *options ? 1e-4 : 0);
+        installation.folder().write(
+            "sums", {reinterpret_cast<char*>(out.data()), out.size() * sizeof(float)});
+      });
+      results.insert(contentsOf(installation.folder().path() / "sums"));
+    }
+    EXPECT_EQ(results.size(), 1U) << options;
+  }
 }
 
 TEST_F(Measuring, FindsTheCodeOfASourceBuildForItsSavedBinary) {

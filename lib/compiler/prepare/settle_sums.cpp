@@ -25,7 +25,7 @@ using namespace llvm;
 namespace lanewise::compiler {
 namespace {
 
-/// Four of AVX2's registers. It is the same for every CPU, since results depend on it.
+/// Four of AVX2's registers. It is no property of the target, since results depend on it.
 constexpr unsigned partialSumBits = 1024;
 /// More sums than this keep the arithmetic units busy, so a second instruction would cost time.
 constexpr unsigned mostUnfusedSums = 2;

@@ -55,8 +55,12 @@ void yieldInWaits(KernelState& state) {
     if (!mayWait(*loop, dominators))
       continue;
     state.waits = true;
-    if (!alwaysMeetsBarrier(*loop, barriers, dominators))
-      backEdges.emplace_back(loop->getLoopLatch(), loop->getHeader());
+    if (alwaysMeetsBarrier(*loop, barriers, dominators))
+      continue;
+    backEdges.emplace_back(loop->getLoopLatch(), loop->getHeader());
+    // Lanes can't be parked there, so one that has left would wait for those that wait for it.
+    if (any_of(barriers, [&](const CallInst* barrier) { return loop->contains(barrier); }))
+      state.addObstacle("a loop that may wait for another work-item holds a barrier");
   }
   if (backEdges.empty())
     return;
