@@ -28,7 +28,8 @@ TEST(Duel, FindsTheFasterSideAmongUnevenTilesAndInterruptions) {
         const double champion = timeOf(tile);
         duel.add(champion, timeOf(tile * ratio));
       }
-      ASSERT_EQ(duel.verdict(), ratio < 1 ? Verdict::Falls : Verdict::Holds) << ratio;
+      ASSERT_EQ(duel.verdict(), ratio < 1 ? Verdict::Falls : Verdict::Holds)
+          << ratio << " seemed " << duel.ratio() << " after " << duel.pairs();
     }
   }
 }

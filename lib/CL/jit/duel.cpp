@@ -31,14 +31,17 @@ void Duel::add(double champion, double challenger) {
 }
 
 Duel::Verdict Duel::verdict() const {
-  if (pairs_ < 2)
+  // Short runs are easily upset, even twice in a row.
+  if (pairs_ < (weight_ < 10 * shortest ? 5 : 2))
     return Verdict::Open;
   const double mean = sum_ / weight_;
   const double samples = weight_ * weight_ / squaredWeights_;
   const double variance = std::max(squares_ / weight_ - mean * mean, 0.0);
   // Few samples may agree by chance, so they count as more spread than they are.
   const double error = std::sqrt((variance + chanceVariance / samples) / samples);
-  const bool isClear = std::abs(mean + margin) > standardErrors * error && weight_ >= shortest;
+  // One pair, however heavy, may have been interrupted.
+  const bool isClear =
+      samples > 1.8 && std::abs(mean + margin) > standardErrors * error && weight_ >= shortest;
   if (!isClear && (pairs_ < mostPairs || weight_ < shortest) && (weight_ < longest || pairs_ < 8))
     return Verdict::Open;
   return mean < -margin ? Verdict::Falls : Verdict::Holds;
