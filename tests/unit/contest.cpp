@@ -132,6 +132,16 @@ TEST_F(Contest, GoesOnAfterAFailureOrAFormThatIsNotNew) {
   EXPECT_TRUE(contest->isSettled());
 }
 
+TEST_F(Contest, TriesWidthOneIfTheProposalFails) {
+  start({.waiting = {{}}, .isOrdered = true});
+  contest->deliver({}, std::nullopt);
+  contest->spend(0);
+  EXPECT_EQ(ordered, std::vector{1U});
+  contest->deliver({.width = 1}, std::nullopt);
+  EXPECT_EQ(contest->champion(), nullptr);
+  EXPECT_TRUE(contest->isSettled());
+}
+
 TEST_F(Contest, PairsRunsOfOneTileAcrossProcesses) {
   startWithProposal();
   contest->spend(millisecond);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <ctime>
 
 namespace lanewise::core {
@@ -127,9 +128,8 @@ private:
   /// How much longer a launch takes than its work, because its last tiles leave threads idle.
   double unevenness(const jit::Variant* variant) const {
     const uint64_t tiles = TiledLaunch(plan_.launch, infoOf(variant), threads_).tiles;
-    return tiles > 4 * uint64_t{threads_}
-               ? 1
-               : 1.0 * ((tiles + threads_ - 1) / threads_ * threads_) / tiles;
+    const double rounds = 1.0 * tiles / threads_;
+    return rounds > 4 ? 1 : std::ceil(rounds) / rounds;
   }
 
   void runWatched(void* scratch, uint64_t first, uint64_t last) {

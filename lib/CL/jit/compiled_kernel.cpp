@@ -62,23 +62,29 @@ LaunchCode CompiledKernel::codeFor(const abi::Launch& launch, unsigned threads) 
   const Demand demand{launch, threads};
   const bool isTrifle = abi::isTrifle(info_.traits, launch);
   const std::lock_guard lock(mutex_);
-  if (LaunchCode any{.contest = isTrifle ? variants_.find({}) : nullptr};
-      any.contest && (any.variant = any.contest->champion()))
-    return any;
+  LaunchCode code;
+  auto findsChampion = [&](std::shared_ptr<Contest> contest) {
+    code.contest = std::move(contest);
+    code.variant = code.contest ? code.contest->champion() : nullptr;
+    return code.variant != nullptr;
+  };
+  if (isTrifle && findsChampion(variants_.find({})))
+    return code;
   const Key wanted = keyFor(demand);
-  LaunchCode code{.contest = variants_.find(wanted)};
-  if (code.contest && (code.variant = code.contest->champion()))
+  if (findsChampion(variants_.find(wanted)))
     return code;
 
   hasLaunched_ = true;
   code.lender = variants_.nearest(wanted);
   const Variant* standIn = standInFor(wanted, code.lender.get());
-  if (!code.contest && !isTrifle && variants_.admits(wanted))
-    code.contest = open(wanted, demand, standIn);
-  if (!code.contest && !code.lender && !(code.contest = variants_.find({})))
-    code.contest = open({}, demand, standIn);
-  if (code.contest && (code.variant = code.contest->champion()))
+  if (!code.contest && !isTrifle && variants_.admits(wanted) &&
+      findsChampion(open(wanted, demand, standIn)))
     return code;
+  if (!code.contest && !code.lender) {
+    const std::shared_ptr<Contest> any = variants_.find({});
+    if (findsChampion(any ? any : open({}, demand, standIn)))
+      return code;
+  }
 
   if (!standIn && !quick_)
     quick_ = await(jobFor({}, {.quick = true}), demand);

@@ -62,6 +62,9 @@ void Contest::deliver(const abi::ForcedForm& form, std::optional<Variant> varian
   if (isNew) {
     standing_.tried.push_back(variant->code.form);
     crown(variants_.emplace_back(std::move(*variant)));
+  } else if (!champion_ && form == abi::ForcedForm()) {
+    // Code without lanes asks less of the compiler, and is still better than quick code.
+    standing_.waiting.front().form.width = 1;
   } else {
     standing_.waiting.erase(standing_.waiting.begin());
   }

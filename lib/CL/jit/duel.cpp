@@ -44,7 +44,7 @@ Duel::Verdict Duel::verdict() const {
       samples > 1.8 && std::abs(mean + margin) > standardErrors * error && weight_ >= shortest;
   if (!isClear && (pairs_ < mostPairs || weight_ < shortest) && (weight_ < longest || pairs_ < 8))
     return Verdict::Open;
-  return mean < -margin ? Verdict::Falls : Verdict::Holds;
+  return mean + error < -margin ? Verdict::Falls : Verdict::Holds;
 }
 
 double Duel::ratio() const {
