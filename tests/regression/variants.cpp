@@ -138,9 +138,12 @@ TEST_F(Variants, ThatFailInTheBackgroundAreLogged) {
       return installation.runningWorkers().empty();
     });
     installation.replaceWorker("exit 1");
-    variantFor(120);
-    eventually([&] { return std::fflush(stderr) == 0 && contentsOf(log).ends_with('\n'); });
-    EXPECT_CONTAINS(contentsOf(log), "variant k.120x1x1 failed in the background: can't compile");
+    EXPECT_TRUE(eventually([&] {
+      variantFor(120);
+      std::fflush(stderr);
+      return contentsOf(log).find("k.120x1x1 failed in the background: can't compile") !=
+             std::string::npos;
+    }));
     EXPECT_EQ(variantFor(120), "k.0x0x0.overlapping");
     EXPECT_EQ(std::ranges::count(sums, launches), items);
   });

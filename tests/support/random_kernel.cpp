@@ -154,9 +154,9 @@ const Rule statements{
      "((global Pair*)(out + 8 * items))[2 * item] = ((global Pair*)(out + 2 * items))[item];",
      "{ float s$# = 0; for (int k$# = 0; k$# < (int)($U & 63); ++k$#) s$# += (float)(in[(int)gx * "
      "70 + k$#] & 255) * 3.0f; $V += (uint)s$#; }",
-     "{ uint t$#[64]; for (int k = 0; k < 64; ++k) t$#[k] = k;"
-     "  for (int k = ($U & 31) + 32; k >= 0; --k) t$#[k] = t$#[k] * 3 + in[gx + (ulong)k] * k;"
-     "  $V += t$#[$E & 63]; }",
+     "{ float t$#[64]; for (int k = 0; k < 64; ++k) t$#[k] = k;"
+     "  for (int k = ($U & 31) + 32; k > 0; --k) t$#[k] += t$#[k - 1] * k;"
+     "  v0 += (uint)t$#[$E & 63]; }",
      "for (uint k$# = 0; k$# < 3 && out[5 * items + 3 * item + k$#] <= $V; ++k$#)"
      "  out[5 * items + 3 * item + k$#] += $U & 63;",
      "q = q * $U + vload4($A & 1023, in);",
@@ -240,8 +240,10 @@ const Rule signals{
 
 /// Short kernels in the shapes that have forms of their own.
 const Rule shapes{
-    9,
-    {"for (uint k = 0; k < ($U & 15); ++k) v0 = v0 * v0 + in[k * 100 + gx] * v1 * v2 + (v0 >> 9);"
+    10,
+    {"float t[64]; for (int k = 0; k < 64; ++k) t[k] = k + (v0 & 7);"
+     "for (int k = ($U & 31) + 32; k > 0; --k) t[k] += t[k - 1] * k; v0 += (uint)t[v0 & 63];",
+     "for (uint k = 0; k < ($U & 15); ++k) v0 = v0 * v0 + in[k * 100 + gx] * v1 * v2 + (v0 >> 9);"
      "for (uint k = 0; k < ($U & 7); ++k) out[5 * items + 3 * item + (in[k * gx] & 1)] += k;",
      "for (int k = 0; k < (int)($U & 63); ++k) f += (float)(in[(int)gx * 70 + k] & 255) * 3.0f;"
      "$S",

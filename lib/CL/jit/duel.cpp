@@ -20,7 +20,7 @@ constexpr uint32_t mostPairs = 400;
 } // namespace
 
 void Duel::add(double champion, double challenger) {
-  const double weight = std::max(std::min(champion, challenger), 1.0);
+  const double weight = std::sqrt(std::max(std::min(champion, challenger), 1.0));
   const double lead =
       std::log(std::clamp(challenger / std::max(champion, 1.0), 1 / widestRatio, widestRatio));
   ++pairs_;
@@ -31,8 +31,9 @@ void Duel::add(double champion, double challenger) {
 }
 
 Duel::Verdict Duel::verdict() const {
+  const double time = squaredWeights_;
   // Short runs are easily upset, even twice in a row.
-  if (pairs_ < (weight_ < 10 * shortest ? 5 : 2))
+  if (pairs_ < (time < 10 * shortest ? 5 : 2))
     return Verdict::Open;
   const double mean = sum_ / weight_;
   const double samples = weight_ * weight_ / squaredWeights_;
@@ -41,8 +42,8 @@ Duel::Verdict Duel::verdict() const {
   const double error = std::sqrt((variance + chanceVariance / samples) / samples);
   // One pair, however heavy, may have been interrupted.
   const bool isClear =
-      samples > 1.8 && std::abs(mean + margin) > standardErrors * error && weight_ >= shortest;
-  if (!isClear && (pairs_ < mostPairs || weight_ < shortest) && (weight_ < longest || pairs_ < 8))
+      samples > 1.8 && std::abs(mean + margin) > standardErrors * error && time >= shortest;
+  if (!isClear && (pairs_ < mostPairs || time < shortest) && (time < longest || pairs_ < 8))
     return Verdict::Open;
   return mean + error < -margin ? Verdict::Falls : Verdict::Holds;
 }

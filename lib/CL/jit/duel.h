@@ -27,7 +27,8 @@ public:
 
 private:
   uint32_t pairs_ = 0;
-  /// A pair weighs as much as its shorter time.
+  /// A pair weighs the root of its shorter time: heavy tiles count most, but none decides alone. So
+  /// the squares add up to the time measured.
   double weight_ = 0;
   double squaredWeights_ = 0;
   /// Of the logarithms of the ratios, weighted.
