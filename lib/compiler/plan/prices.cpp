@@ -37,6 +37,9 @@ constexpr double leadOfSerial = 1.25;
 constexpr double shortestSerial = 60;
 /// Fetching elements for lanes gets cheaper where a lane's are neighbours, and are transposed.
 constexpr double mergedShare = 0.5;
+/// Lanes this far apart each have their own cache lines and pages, which compete for the same sets.
+constexpr uint64_t slabBytes = 512;
+constexpr double slabFactor = 1.6;
 /// The registers of lanes that a loop with a long chain gets, if the launch can fill them.
 constexpr unsigned chainedRegisters = 4;
 
@@ -224,7 +227,9 @@ private:
     case AccessKind::Strided:
     case AccessKind::UnknownStride: {
       const bool merges = !isMasked && (!loop || elements > 1 || takesNextElement(access, *loop));
-      return cycles_.strided * elements * masking * (merges ? mergedShare : 1);
+      const bool isOnSlab = loop && strideOf(shapes_, access) >= slabBytes;
+      return cycles_.strided * elements * masking * (merges ? mergedShare : 1) *
+             (isOnSlab ? slabFactor : 1);
     }
     case AccessKind::Scattered:
       if (const Value* pointer = getLoadStorePointerOperand(&access);
