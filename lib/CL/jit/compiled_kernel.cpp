@@ -191,7 +191,7 @@ uint64_t CompiledKernel::expectedEffort() const {
 Contest::Staff CompiledKernel::staffFor(const Key& key) {
   auto order = [this, key](Contest& contest, const abi::ForcedForm& form, bool isEarned) {
     auto task = [this, key, form, isEarned, owner = owner_, weak = contest.weak_from_this()] {
-      // Even at a low priority, a worker slows the kernels down where every CPU runs one.
+      // Even at the lowest priority, a worker slows the kernels down where every CPU runs one.
       while (!isEarned && !findsIdleCpu())
         if (weak.expired())
           return;
@@ -199,10 +199,9 @@ Contest::Staff CompiledKernel::staffFor(const Key& key) {
       const auto target = alive ? weak.lock() : nullptr;
       if (!target || !target->awaits(form))
         return;
+      const Priority earned = target->champion() ? Priority::Low : Priority::Normal;
       try {
-        target->deliver(form, compile(jobFor(key, form), isEarned && !target->champion()
-                                                             ? Priority::Normal
-                                                             : Priority::Low));
+        target->deliver(form, compile(jobFor(key, form), isEarned ? earned : Priority::Idle));
       } catch (const CompileError&) {
         target->deliver(form, std::nullopt);
         throw;

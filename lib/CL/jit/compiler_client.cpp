@@ -25,7 +25,7 @@ namespace {
 /// Workers start only when all others are busy, so most hosts have one.
 class WorkerPool {
 public:
-  explicit WorkerPool(Priority priority = Priority::Normal) : priority_(priority) {}
+  explicit WorkerPool(Priority priority) : priority_(priority) {}
 
   protocol::Reply exchange(const protocol::Request& request) {
     const auto worker = take();
@@ -91,9 +91,18 @@ private:
 };
 
 /// A worker that has given up its priority can't get it back.
-struct LowPool : WorkerPool {
-  LowPool() : WorkerPool(Priority::Low) {}
+template <Priority priority>
+struct PoolOf : WorkerPool {
+  PoolOf() : WorkerPool(priority) {}
 };
+
+WorkerPool& poolOf(Priority priority) {
+  if (priority == Priority::Normal)
+    return processState<PoolOf<Priority::Normal>>();
+  if (priority == Priority::Low)
+    return processState<PoolOf<Priority::Low>>();
+  return processState<PoolOf<Priority::Idle>>();
+}
 
 /// What every answer depends on besides its request. Machines may share a home folder.
 struct Installation {
@@ -195,9 +204,7 @@ protocol::Reply askCompiler(protocol::JobKind kind, std::string job,
   std::error_code ignored;
   request.directory = std::filesystem::current_path(ignored);
   request.attachment = attachment;
-  WorkerPool& pool =
-      priority == Priority::Low ? processState<LowPool>() : processState<WorkerPool>();
-  protocol::Reply reply = pool.exchange(request);
+  protocol::Reply reply = poolOf(priority).exchange(request);
   if (reply.status == abi::BuildStatus::Success && reply.repeatable)
     cache.store(subject, support::encode(reply));
   return reply;
@@ -212,8 +219,8 @@ void storeNote(std::string subject, std::string_view note) {
 }
 
 void unloadCompiler() {
-  processState<WorkerPool>().endIdle();
-  processState<LowPool>().endIdle();
+  for (const Priority priority : {Priority::Normal, Priority::Low, Priority::Idle})
+    poolOf(priority).endIdle();
 }
 
 } // namespace lanewise::jit

@@ -12,7 +12,7 @@ namespace {
 constexpr double coldNanoseconds = 1e6;
 /// Less running time than this is not worth a file.
 constexpr uint64_t shortestSaved = 500'000;
-/// An idle CPU compiles a rival this many times sooner than a busy one.
+/// An idle CPU compiles an entrant this many times sooner than a busy one.
 constexpr uint64_t idleDiscount = 400;
 constexpr size_t mostForms = 8;
 
@@ -164,7 +164,7 @@ void Contest::attend() {
   const Entrant& next = standing_.waiting.front();
   const uint64_t spent = standing_.spent = spent_;
   const uint64_t earned = standing_.paid + next.price;
-  const uint64_t offered = standing_.hasChampion ? standing_.paid + next.price / idleDiscount : 0;
+  const uint64_t offered = standing_.paid + next.price / idleDiscount;
   const bool orders = !standing_.isOrdered && spent >= earned;
   if (orders || (!standing_.isOrdered && !isOffered_ && spent >= offered)) {
     staff_.order(*this, next.form, orders);

@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -54,7 +55,7 @@ bool adoptsOrphans() {
 /// the environment only the library path.
 class Spawn {
 public:
-  Spawn(int socket, int output) {
+  Spawn(int socket, int output, Priority priority) {
     if (const char* path = secure_getenv("LD_LIBRARY_PATH"))
       libraryPath_ = std::string("LD_LIBRARY_PATH=") + path;
     posix_spawn_file_actions_init(&actions_);
@@ -69,8 +70,10 @@ public:
     posix_spawnattr_setsigdefault(&attributes_, &signals);
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes_, &signals);
-    posix_spawnattr_setflags(&attributes_,
-                             POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+    // Linux may share time out among sessions first, so an idle worker stays in the host's.
+    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+                                               (priority == Priority::Idle ? POSIX_SPAWN_SETPGROUP
+                                                                           : POSIX_SPAWN_SETSID));
   }
   Spawn(const Spawn&) = delete;
   ~Spawn() {
@@ -171,13 +174,15 @@ WorkerProcess::WorkerProcess(Priority priority) {
   socket_ = keep(support::Descriptor(ends[0]));
   theirs = keep(std::move(theirs));
   output_ = keep(support::Descriptor(memfd_create("lanewise-worker", MFD_CLOEXEC)));
-  id_ = Spawn::run(std::make_shared<Spawn>(theirs.get(), output_.get()));
-  if (priority == Priority::Normal || id_ <= 0)
-    return;
-  constexpr int niceness = 12;
-  setpriority(PRIO_PROCESS, id_, std::max(getpriority(PRIO_PROCESS, 0), niceness));
-  // Linux may share time out among sessions first, and the worker has its own.
-  std::ofstream("/proc/" + std::to_string(id_) + "/autogroup") << niceness;
+  id_ = Spawn::run(std::make_shared<Spawn>(theirs.get(), output_.get(), priority));
+  if (id_ > 0 && priority == Priority::Idle) {
+    const sched_param none{};
+    sched_setscheduler(id_, SCHED_IDLE, &none);
+  } else if (id_ > 0 && priority == Priority::Low) {
+    constexpr int niceness = 12;
+    setpriority(PRIO_PROCESS, id_, std::max(getpriority(PRIO_PROCESS, 0), niceness));
+    std::ofstream("/proc/" + std::to_string(id_) + "/autogroup") << niceness;
+  }
 }
 
 bool WorkerProcess::isAlive() const {

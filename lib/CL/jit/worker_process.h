@@ -23,8 +23,13 @@ struct WorkerGone : WorkerFailure {
 /// The `lanewise` executable, found relative to this library's file.
 const std::string& workerPath();
 
-/// On a CPU that runs a kernel, a worker of low priority gets about a tenth of the time.
-enum class Priority : uint8_t { Normal, Low };
+enum class Priority : uint8_t {
+  Normal,
+  /// On a CPU that runs a kernel, the worker gets about a tenth of the time.
+  Low,
+  /// It gets next to none, and gives way at once to a thread that wakes.
+  Idle
+};
 
 /// A running worker. It is not a child of the host, which so never sees it in wait() or SIGCHLD. It
 /// ends by itself when this object, or the host, does.
