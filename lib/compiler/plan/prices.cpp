@@ -227,7 +227,7 @@ private:
     case AccessKind::Strided:
     case AccessKind::UnknownStride: {
       const bool merges = !isMasked && (!loop || elements > 1 || takesNextElement(access, *loop));
-      const bool isOnSlab = loop && strideOf(shapes_, access) >= slabBytes;
+      const bool isOnSlab = loop && extent_ >= lanes_ && strideOf(shapes_, access) >= slabBytes;
       return cycles_.strided * elements * masking * (merges ? mergedShare : 1) *
              (isOnSlab ? slabFactor : 1);
     }
