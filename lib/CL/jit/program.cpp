@@ -14,11 +14,15 @@
 namespace lanewise::jit {
 namespace {
 
+void addUnits(protocol::BuildJob& job, const Program& program) {
+  if (auto binary = abi::readProgramBinary(program.binary()))
+    std::ranges::move(binary->units, std::back_inserter(job.units));
+}
+
 /// The job that builds a binary's units. Options that a unit already has would add nothing.
-protocol::BuildJob rebuildJob(const std::string& binary, std::string_view options) {
+protocol::BuildJob rebuildJob(const Program& binary, std::string_view options) {
   protocol::BuildJob job{.step = protocol::BuildStep::Build};
-  if (auto opened = abi::readProgramBinary(binary))
-    job.units = std::move(opened->units);
+  addUnits(job, binary);
   if (job.units.size() != 1 || job.units.front().options != options)
     job.options = options;
   return job;
@@ -62,7 +66,7 @@ public:
     std::erase_if(reply->dependencies, [](const protocol::Dependency& dependency) {
       return dependency.kind != protocol::Dependency::Kind::Stamp;
     });
-    tellCache(protocol::JobKind::Build, support::encode(rebuildJob(binary_, "")), origin_.disabled,
+    tellCache(protocol::JobKind::Build, support::encode(rebuildJob(*this, "")), origin_.disabled,
               *reply);
   }
 
@@ -147,11 +151,6 @@ BuildResult run(protocol::BuildJob job) {
   }
 }
 
-void addUnits(protocol::BuildJob& job, const Program& program) {
-  if (auto binary = abi::readProgramBinary(program.binary()))
-    std::ranges::move(binary->units, std::back_inserter(job.units));
-}
-
 } // namespace
 
 BuildResult build(const abi::Source& source, std::string_view options) {
@@ -160,7 +159,7 @@ BuildResult build(const abi::Source& source, std::string_view options) {
 }
 
 BuildResult build(const Program& binary, std::string_view options) {
-  return run(rebuildJob(binary.binary(), options));
+  return run(rebuildJob(binary, options));
 }
 
 BuildResult compile(const abi::Source& source, std::string_view options,

@@ -155,8 +155,7 @@ std::optional<Form> chooseFastForm(const KernelState& state, const Form& general
   Form fast{.width = general.width,
             .laneDimension = general.laneDimension,
             .speculative = !traits.usesBarriers,
-            .smallRange = true,
-            .separateBuffers = state.form.separateBuffers};
+            .smallRange = true};
   if (traits.usesGroups)
     fast.groupSize = state.extent();
   if (traits.usesSubGroups) {
