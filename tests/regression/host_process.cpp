@@ -188,7 +188,9 @@ TEST(Host, AnIdleDriverNeverRuns) {
   auto activity = [] {
     std::string all;
     for (const fs::path& thread : driverThreads()) {
-      if (contentsOf(thread / "status").find("State:\tS") == std::string::npos)
+      // A thread that waits for a compile in the background sleeps too, but has work left.
+      if (contentsOf(thread / "status").find("State:\tS") == std::string::npos ||
+          contentsOf(thread / "comm") == "lanewise-jit\n")
         return std::string();
       all += std::to_string(fieldOf(thread, "voluntary_ctxt_switches")) + ' ';
     }
